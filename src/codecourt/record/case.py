@@ -89,6 +89,10 @@ class Case(Record):
     routes: tuple[Route, ...] = ()
     coverage: Coverage
     comparison: Comparison | None = None
+    notices: tuple[str, ...] = Field(
+        default=(), description="What the user should be told, such as why an ignore comment did not count."
+    )
+    revealed: bool = Field(default=False, description="Whether `--reveal` left credentials unmasked.")
     rules: dict[str, Rule] = Field(description="Those that the findings cite.")
 
     @property
