@@ -1,0 +1,123 @@
+"""What a value is, going by its text."""
+
+import re
+from itertools import pairwise
+
+from codecourt.vault.names import words
+from codecourt.vault.sighting import Kind, Look, Sighting, Use
+
+_JUDGED = 200  # characters of a value that are enough to judge it by
+
+_REFERENCE = re.compile(
+    r"""\$\{?[A-Za-z_][A-Za-z_.]*\d?\}?$ | \$[A-Z_][A-Z\d_]*$ | \$\d$ | \$\{\{ | \$\([\w-]+[ )] | %\w+%$ | [:@][a-z_]+$
+      | %(?:\(\w+\))?[sdrvq]$ | \?$ | \{\w*\}$ | @\w+@$ | __\w+__$ | \{\{ | \{% | <[%?] | \{\$ | \\\( | !\w+[ ]
+      | (?:process\.env|import\.meta|os\.environ|ENV\[|ENC[(\[]|env[(:]|vault:|op://|arn:aws:|secretsmanager:)""",
+    re.VERBOSE,
+)
+_INTERPOLATION = re.compile(
+    r"[$#]\{[\w.]+[}(\[: ]|\{\{ ?[\w.]+ ?[}|]|\{[A-Za-z_][\w.]*(?:\}|\(\)|\[['\"])|[ :=]%s|[ :]\$\w+$"
+)
+_FILL_IN = re.compile(
+    r"""^<.*>$ | ^\[.*\]$ | \.\.\.$ | … | x{4} | \*{3} | (?<![a-z])your | (?<![a-z])(?:insert|enter|paste|put)[ _-]
+      | [ _-]here$ | placeholder | redacted | ^(?:todo|tbd|fixme|unset|not[ _-]?set|n/a)$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_STOCK_PHRASE = re.compile(
+    r"change[ _-]?(?:me|this|it|in)|replace[ _-]?(?:me|this|with)|example|sample|dummy|fake", re.I
+)
+_STOCK = re.compile(
+    r"admin|administrator|root|toor|user|guest|test|testing|demo|default|dev|development|local|secret|pass|passwd|pwd"
+    r"|password|postgres|postgresql|mysql|mariadb|redis|mongo|rabbitmq|minioadmin|foo|bar|baz|foobar|key|token|string",
+    re.IGNORECASE,
+)
+_SWITCH = re.compile(
+    r"true|false|yes|no|on|off|null|none|nil|undefined|required|optional|[\W_]*|-?\d{1,2}", re.I
+)
+_ORDINARY = re.compile(
+    r"""(?:[a-z]+://|~?\.{0,2}/[a-z.:{]|[A-Z]:\\)[a-z\d\W_]*[\w./-]{0,12}$ | [\w./-]+\.(?:html?|[jt]sx?|py|php|json|ya?ml|txt|pem|key|crt|png|svg)$
+      | [\#.][a-z][a-zA-Z_-]*$ | [a-z_]+(?:\.[A-Za-z_]+)+$ | [a-z_]+(?:[|:][\w:,]+)*\|[\w:,|]+$ | \^.*\$$ | <\w+[ >].*>$
+      | (?:string|str|text|varchar|boolean|bool|int|integer|number|object|hidden|hashed|bearer|basic)(?:\(\d*\))?$""",
+    re.VERBOSE,
+)
+_PHRASE = re.compile(r"[A-Za-z]+(?:[ _.:/-]+[A-Za-z]+)*:?")
+_SENTENCE = re.compile(r"[A-Z][a-z']*,? .*|(?:[^\W\d]+[,'’]? ){4}.*|.* [a-z]+[.:?!]|[^\x00-\x7f]{2}\D*")  # noqa: RUF001
+_ENV_NAME = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
+_CREDENTIAL_WORD = re.compile(r"\b(?:pass(?:word|wd|phrase)?s?|pwd|secrets?|tokens?|(?:api)?keys?|auth\w*)\b")
+_HEX = re.compile(r"[\da-fA-F-]+")
+_LETTER_RUN = re.compile(r"[A-Z]?[a-z]{4,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])")
+
+
+def is_reference(value: str) -> bool:
+    """Whether the text only says where the value comes from."""
+    head = value[:_JUDGED]
+    return bool(_REFERENCE.match(head) or _INTERPOLATION.search(head))
+
+
+def is_patterned(value: str) -> bool:
+    """Whether most of it repeats or counts up, as in `aaaaaa` and `abc123456`."""
+    head = value[:_JUDGED]
+    return sum(0 <= ord(b) - ord(a) <= 1 for a, b in pairwise(head)) > 0.65 * len(head)
+
+
+def is_random(value: str) -> bool:
+    """Whether a machine seems to have made it: long, varied and not built from words."""
+    head = value[:_JUDGED]
+    if len(head) < 16 or len(set(head)) < 8 or head.count(" ") * 12 > len(head) or is_patterned(head):
+        return False
+    if _HEX.fullmatch(head):
+        return True
+    if head.isalnum() and sum(a.isdigit() != b.isdigit() for a, b in pairwise(head)) >= 6:
+        return True
+    in_words = sum(map(len, _LETTER_RUN.findall(head))) / len(head)
+    if any(map(str.isdigit, head)):
+        return in_words < 0.45
+    return in_words < 0.3 and head.isalpha() and head.isascii() and not head.isupper()
+
+
+def is_stock_word(value: str) -> bool:
+    return bool(_STOCK.fullmatch(value))
+
+
+def is_made_up(token: str) -> bool:
+    """Whether something in a provider's format is only an illustration of it."""
+    return is_patterned(token) or bool(
+        re.search(r"(?i)example|x{6}|0{12}|placeholder|redacted|your[_-]", token)
+    )
+
+
+def look_of(value: str) -> Look:
+    """For a value whose place shows that it is a credential."""
+    head = value[:_JUDGED]
+    if is_random(head) and not is_made_up(head) and not head.endswith("..."):
+        return Look.RANDOM
+    if _FILL_IN.search(head):
+        return Look.FILL_IN
+    return Look.STOCK if is_stock_word(head) or _STOCK_PHRASE.search(head) else Look.CHOSEN
+
+
+def is_ordinary(value: str, name: str, kind: Kind) -> bool:
+    """Whether a value that has only its name against it is a label, a field's name or the like."""
+    head = value[:_JUDGED]
+    if _ORDINARY.match(head) or (_ENV_NAME.fullmatch(head) and _CREDENTIAL_WORD.search(words(head))):
+        return True
+    own, named = words(head), words(name.rpartition(".")[2])
+    if kind is Kind.KEY and (" " in named or name.islower()):
+        # People make keys of sentences, and of the word "secret" itself.
+        return bool(_PHRASE.fullmatch(head)) and own == named and not head.islower()
+    if _SENTENCE.fullmatch(head):
+        return True
+    if not _PHRASE.fullmatch(head):
+        return False
+    if kind is Kind.PASSWORD and " " not in head:
+        return own == named or bool(
+            re.fullmatch(r"(?:new|old|current|confirm|reset|change|forgot) password", own)
+        )
+    return bool(_CREDENTIAL_WORD.search(own)) and "secret" not in own.replace(named, "")
+
+
+def sight(text: str, start: int, end: int, kind: Kind, use: Use, name: str) -> Sighting | None:
+    """The value in this span, unless there is none: it is empty, a switch or a reference."""
+    value = text[start:end]
+    if is_reference(value) or _SWITCH.fullmatch(value):
+        return None
+    return Sighting(start, end, value, kind, look_of(value), use, name)
