@@ -1,0 +1,162 @@
+"""The plain sentences that the reports for people share. Each renderer escapes them for its own format."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from codecourt.record import (
+    Argument,
+    Ballot,
+    Case,
+    Change,
+    Exhibit,
+    Finding,
+    Outcome,
+    Rule,
+    Ruling,
+    Severity,
+    Skip,
+)
+from codecourt.reports.sorting import group, suppressed, to_fix, with_outcome
+
+RULINGS = {
+    Ruling.GUILTY: ("Guilty", "The code has serious security flaws. Fix them before it is used."),
+    Ruling.INCONCLUSIVE: ("Inconclusive", "Part of the code could not be examined, so it cannot be cleared."),
+    Ruling.MIXED: ("Mixed", "No serious flaw was proven, but some findings need a fix or a closer look."),
+    Ruling.NOT_GUILTY: ("Not guilty", "The checks that ran found no serious or medium flaw."),
+    None: ("No ruling", "These charges were not tried, so some may be false alarms."),
+}
+CHANGES = {Change.NEW: "new", Change.STILL_OPEN: "still open"}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some_of(names: Sequence[str], limit: int | None) -> str:
+    shown = names[:limit]
+    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if len(names) > len(shown) else "")
+
+
+def duration(minutes: int) -> str:
+    if minutes < 90:
+        return count(minutes, "minute")
+    return f"{round(minutes / 30) / 2:,g} hours"
+
+
+def where(place: Exhibit | Finding) -> str:
+    return f"{place.path}:{place.line}"
+
+
+def rule_tags(rule: Rule) -> str:
+    return f"{rule.id}, CWE-{rule.cwe}" if rule.cwe else rule.id
+
+
+def title(case: Case, finding: Finding) -> str:
+    """A fixed finding may cite a rule that this case no longer holds."""
+    return case.rules[finding.rule].title if finding.rule in case.rules else finding.rule
+
+
+def headline(case: Case) -> str:
+    name, _ = RULINGS[case.ruling]
+    return name if case.risk is None else f"{name}: risk {case.risk} of 100"
+
+
+def meaning(case: Case) -> str:
+    return RULINGS[case.ruling][1]
+
+
+def noun(case: Case) -> str:
+    """What the findings to fix are called."""
+    return "proven flaw" if case.ruling else "charge"
+
+
+def judged(case: Case) -> str:
+    subject, coverage = case.subject, case.coverage
+    version = f"commit {subject.commit[:12]}" if subject.commit else f"content {subject.content_hash[:12]}"
+    checks = ", ".join(witness.name for witness in coverage.witnesses) or "none"
+    return (
+        f"{subject.name} ({subject.kind}, {version}): {count(coverage.files, 'file')}, "
+        f"{count(coverage.lines, 'line')}. Checks: {checks}."
+    )
+
+
+def severities(findings: Sequence[Finding]) -> str:
+    counts = Counter(finding.severity for finding in findings)
+    return ", ".join(f"{counts[severity]:,} {severity}" for severity in Severity if counts[severity])
+
+
+def tally(case: Case) -> str:
+    findings = to_fix(case)
+    flaws = (
+        f"{count(len(findings), noun(case))} ({severities(findings)})" if findings else f"No {noun(case)}s"
+    )
+    others = {
+        "unproven": with_outcome(case, Outcome.UNPROVEN),
+        "acquitted": with_outcome(case, Outcome.ACQUITTED),
+        "suppressed": suppressed(case),
+    }
+    return ", ".join([flaws, *(f"{len(some):,} {name}" for name, some in others.items() if some)]) + "."
+
+
+def changes(case: Case) -> str:
+    if not case.comparison:
+        return ""
+    counts = Counter(finding.change for finding in to_fix(case))
+    return (
+        f"Compared with {case.comparison.against}: {counts[Change.NEW]:,} new, "
+        f"{counts[Change.STILL_OPEN]:,} still open, {len(case.comparison.fixed):,} fixed."
+    )
+
+
+def attack_surface(case: Case) -> str:
+    if not case.routes:
+        return ""
+    without_login = sum(not route.login for route in case.routes)
+    return f"{count(len(case.routes), 'web route')}, {without_login:,} with no login check found."
+
+
+def exit_reason(case: Case) -> str:
+    gate = case.gate
+    gated = f"new {noun(case)}" if case.comparison else noun(case)
+    if gate.fail_on is None:
+        reason = "no finding can fail the audit (--fail-on never)"
+    else:
+        failing = count(len(gate.failing), gated) if gate.failing else f"no {gated}"
+        reason = f"{failing} of {gate.fail_on} severity or above (--fail-on {gate.fail_on})"
+    if not case.coverage.complete:
+        reason += f", {'and' if gate.failing else 'but'} part of the code was not examined"
+    return f"Exit code {case.exit_code}: {reason}."
+
+
+def failures(case: Case) -> list[str]:
+    failed = (witness for witness in case.coverage.witnesses if witness.failure)
+    return [f"The {witness.name} check failed: {witness.failure}" for witness in failed]
+
+
+def paths_by_reason(skips: Sequence[Skip]) -> dict[str, list[str]]:
+    by_reason = group(skips, lambda skip: skip.reason.rstrip("."))
+    return {reason: [skip.path for skip in alike] for reason, alike in by_reason.items()}
+
+
+def suppression(finding: Finding) -> str:
+    return f"{finding.suppression.reason} (from {finding.suppression.origin})" if finding.suppression else ""
+
+
+def argued(argument: Argument) -> str:
+    counsel = argument.counsel.replace("_", " ").capitalize()
+    rebutted = "" if argument.stands else " (rebutted)"
+    return f"{counsel}{rebutted}: {argument.statement}{_cited(argument.exhibits)}"
+
+
+def voted(ballot: Ballot) -> str:
+    weight = "" if ballot.weight == 1 else f", weight {ballot.weight:g}"
+    text = f"{ballot.caster} votes {ballot.score:.2f}{weight}: {ballot.reason}{_cited(ballot.exhibits)}"
+    if cross := ballot.cross_examination:
+        answer = "conceded" if cross.conceded else "held to it on the evidence"
+        text += f" Cross-examined on {cross.first_score:.2f} against a mean of {cross.mean:.2f}; {answer}."
+    return text
+
+
+def _cited(exhibits: Sequence[Exhibit]) -> str:
+    places = dict.fromkeys(map(where, exhibits))
+    return f" ({', '.join(places)})" if places else ""
