@@ -124,7 +124,8 @@ def read_config(path: Path) -> dict[str, Any]:
         raise CourtError(f"cannot read the config file {path}: {error.strerror}") from None
     if len(data) > MAX_CONFIG_BYTES:
         raise CourtError(f"{path.name}: a config file may hold at most {MAX_CONFIG_BYTES:,} bytes")
-    return parse_config(webencodings.decode(data, "utf-8")[0], path.name)
+    text = webencodings.decode(data, "utf-8")[0]
+    return parse_config(text.replace("\r\n", "\n").replace("\r", "\n"), path.name)
 
 
 def parse_config(text: str, name: str) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def entries(path: Path, name: str) -> Iterator[list[Entry]]:
             listing = (_entry(archive, info) for info in archive.infolist() if not _is_folder(info))
             yield _unwrapped(nest(listing), Path(name).stem)
     except _DAMAGE as error:
-        raise CourtError(f"{name} is not a readable zip: {error or 'it ends too soon'}") from None
+        raise CourtError(f"{name} is not a readable zip: {str(error) or 'it ends too soon'}") from None
 
 
 def _check(infos: list[zipfile.ZipInfo], packed: int, name: str) -> None:

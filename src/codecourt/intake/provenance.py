@@ -75,8 +75,11 @@ def is_library(path: str, text: str, vendored: bool) -> bool:
     )
 
 
-def is_package_metadata(name: str) -> bool:
-    return bool(_METADATA.fullmatch(name))
+def is_library_folder(folder: str, inside: set[str], vendored: bool) -> bool:
+    """Whether a folder is a whole copied package, by the licence or manifest that came with it."""
+    name = re.sub(r"[-@][\d.]+$", "", names.base_name(folder).lower())
+    well_known = _LIBRARY.fullmatch(name) and _ASSET_FOLDER.search(folder)
+    return bool(vendored or well_known) and any(map(_METADATA.fullmatch, inside))
 
 
 def installed_paths(texts: Mapping[str, str]) -> set[str]:

@@ -17,7 +17,8 @@ from codecourt.record import CourtError
 
 _PROTOCOLS = ("https", "http", "ssh", "git")
 _SCHEME = re.compile(r"([A-Za-z][\w+.-]*)(://|::)")
-_SCP_LIKE = re.compile(r"([^/]+@)?[\w.-]{2,}:.+")  # one letter before the colon is a Windows drive
+# user@host:repo, host:team/repo or host:repo.git; but not C:/app, and not a mistyped app.py:12.
+_SCP_LIKE = re.compile(r"[^/]+@[\w.-]+:.+|[\w.-]{2,}:(.*/.*|.+\.git)")
 
 _AUDITED = "refs/codecourt/audited"
 _EVERYTHING = ("+refs/heads/*:refs/remotes/origin/*", "+refs/tags/*:refs/tags/*")
@@ -46,9 +47,10 @@ def is_url(target: str) -> bool:
 def shown(url: str) -> str:
     """The URL without its user, password and query, any of which can be a token."""
     scheme = match[0] if (match := _SCHEME.match(url)) else ""
-    rest = url.removeprefix(scheme)
-    rest = re.sub(r"\?[\w-]+=.*", "", rest, flags=re.DOTALL).rpartition("@")[2]
-    return scheme + re.split(r"[?#\s]", rest)[0]
+    login, _, address = url.removeprefix(scheme).rpartition("@")
+    if re.search(r"/.*\?", login):  # the @ may be inside a query
+        return f"{scheme}..."
+    return scheme + re.split(r"[?#\s]", address)[0]
 
 
 def project_name(url: str) -> str:

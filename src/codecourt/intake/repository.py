@@ -105,9 +105,8 @@ class Repository:
                     if entry.checksum != _blob_id(text) and read_entry(path, entry) != text:
                         return False
                     matched += 1
-                elif entry.kind is not Kind.SUBMODULE and (path not in unread or names.is_source(path)):
-                    if isinstance(read_entry(path, entry), str):
-                        return False
+                elif (path not in unread or names.is_text(path)) and isinstance(read_entry(path, entry), str):
+                    return False
         return matched == len(files)
 
     def _listing(self, commit: str, blobs: "subprocess.Popen[bytes]") -> Iterator[tuple[list[str], Entry]]:

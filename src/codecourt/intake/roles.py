@@ -96,9 +96,8 @@ class _Layout:
         if folder not in self._roles:
             parent = folder.rpartition("/")[0]
             inherited = self._folder_role(parent)
-            if inherited is Role.VENDORED:
-                is_package = any(map(provenance.is_package_metadata, self._contents[folder]))
-                role = Role.THIRD_PARTY if is_package else inherited
+            if provenance.is_library_folder(folder, self._contents[folder], inherited is Role.VENDORED):
+                role = Role.THIRD_PARTY
             elif inherited.set_aside:
                 role = inherited
             else:

@@ -1,6 +1,7 @@
 """Works out what kind of target the user named, and makes its snapshot."""
 
 import os
+import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -48,7 +49,9 @@ def _readable(target: str) -> Iterator[None]:
 
 
 def _shown(target: str) -> str:
-    text = names.clean(os.fsencode(remote.shown(target) if remote.is_url(target) else target))
+    """One line, with no credentials even if the target is a mistyped URL."""
+    may_hold_login = re.search(r":/|^[^/@]+@", target) and not os.path.lexists(target)
+    text = names.clean(os.fsencode(remote.shown(target) if may_hold_login else target))
     return text if text.isprintable() else repr(text)
 
 
