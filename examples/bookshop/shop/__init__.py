@@ -1,0 +1,1 @@
+"""The bookshop's back end."""
