@@ -117,6 +117,7 @@ def test_nothing_to_audit(write_tree, tmp_path, refusal):
     assert "empty string" in refusal(take, "")
     assert "not a folder or a regular file" in refusal(take, tmp_path / "pipe")
     assert "is empty" in refusal(take, write_tree({}))
+    assert "is empty" in refusal(take, write_tree({"a.py": ""}, "blank") / "a.py")
     assert "no text file to audit (skipped: binary)" in refusal(take, write_tree({"a.png": b"\0"}))
 
 

@@ -25,7 +25,7 @@ def take(target: str, ref: str | None = None, *, offline: bool = False) -> Snaps
             snapshot = _take_commit(target, ref, None, offline)
         else:
             snapshot = _take_path(*_locate(target))
-    if not snapshot.files:
+    if not any(file.text for file in snapshot.files.values()):
         raise CourtError(_why_empty(snapshot))
     return snapshot
 
