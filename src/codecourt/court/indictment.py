@@ -10,8 +10,6 @@ from codecourt.record import Charge, Exhibit
 
 _WORD = re.compile(r"\w+")
 _HASHED = 160  # characters: enough to know a span by, so that an edit deep in its callback is nothing new
-    160  # characters of a span: enough to know it by, and an edit deep in its callback is no new finding
-)
 
 
 @dataclass(frozen=True)
