@@ -3,9 +3,10 @@
 from posixpath import splitext
 
 from codecourt.analysis.languages.base import Language
+from codecourt.analysis.languages.javascript import JAVASCRIPT
 from codecourt.analysis.languages.python import PYTHON
 
-LANGUAGES = (PYTHON,)
+LANGUAGES = (PYTHON, JAVASCRIPT)
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 

@@ -1,6 +1,6 @@
 """What a language must offer the engine, and the parts of a lowering that all languages share."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Protocol
@@ -133,6 +133,12 @@ class Lowering:
     def on_return_statement(self, node: Syntax) -> ir.Node:
         return ir.Return(self.optional(first(node)), node.start_byte, node.end_byte)
 
+    def on_yield_expression(self, node: Syntax) -> ir.Node:
+        value = self.optional(first(node))
+        if value is not None and node.children[1].type in ("from", "*"):
+            value = ir.Element(value)
+        return ir.Return(value, node.start_byte, node.end_byte, resumes=True)
+
     def on_break_statement(self, node: Syntax) -> ir.Node:
         return ir.Jump("break")
 
@@ -163,11 +169,11 @@ class Lowering:
     def assign(self, target: ir.Node, value: ir.Node, node: Syntax, declares: bool = True) -> ir.Node:
         if type(target) is ir.Name:
             _christen(value, target.id)
-            if not declares and target.id != ir.EXPORTS:
+            if not declares and not is_exports(target):
                 self.stored.add(target.id)
         elif type(target) is ir.Attr:
             _christen(value, target.name)
-            if not (type(target.obj) is ir.Name and target.obj.id == ir.EXPORTS):
+            if not is_exports(target.obj):
                 self.stored.add(target.name)
         elif type(target) is ir.Index:
             _christen(value, string_of(target.key))
@@ -190,6 +196,11 @@ class Lowering:
     def entry(self, key: ir.Node | None, value: ir.Node, node: Syntax) -> ir.Entry:
         _christen(value, string_of(key))
         return ir.Entry(key, value, node.start_byte, node.end_byte)
+
+    def builtin(self, name: str, args: list[ir.Node], node: Syntax) -> ir.Call:
+        """Syntax that acts as a call."""
+        start, end = node.byte_range
+        return ir.Call(ir.Name(name, start, end), args, [], start, end)
 
     def branch(self, test: Syntax | None, then: list[ir.Node], orelse: list[ir.Node]) -> ir.If:
         start, end = (0, 0) if test is None else test.byte_range
@@ -223,6 +234,14 @@ class Lowering:
                 return joined([total, *terms[i:]], start, node.end_byte)
             total = ir.Op("+", total, term, start, links[i].end_byte)
         return total
+
+
+def upwards(folder: str) -> Iterator[str]:
+    """A folder and those above it, ending with the root, which is the empty path."""
+    while folder:
+        yield folder
+        folder = folder.rpartition("/")[0]
+    yield ""
 
 
 def children(node: Syntax | None) -> list[Syntax]:
@@ -272,6 +291,11 @@ def typed(value: ir.Node, declared: ir.Node | None) -> ir.Node:
     return value if declared is None or type(value) is ir.Function else ir.Typed(value, declared)
 
 
+def one_type(options: list[ir.Node | None]) -> ir.Node | None:
+    """The type of a union, once its null has been left out."""
+    return options[0] if len(options) == 1 or {*map(last_name, options)} == {LITERAL_TYPE} else None
+
+
 def joined(parts: list[ir.Node], start: int, end: int) -> ir.Node:
     """The concatenation of `parts`: a `Const` if all are literal text."""
     flat = [inner for part in parts for inner in (part.parts if type(part) is ir.Text else [part])]
@@ -289,6 +313,10 @@ def string_of(node: ir.Node | None) -> str:
 def last_name(node: ir.Node | None) -> str:
     """`c` for `c` and for `a.b.c`; empty for anything else."""
     return node.id if type(node) is ir.Name else node.name if type(node) is ir.Attr else ""
+
+
+def is_exports(node: ir.Node) -> bool:
+    return type(node) is ir.Name and node.id == ir.EXPORTS
 
 
 def _christen(value: ir.Node, name: str) -> None:

@@ -7,7 +7,7 @@ from tree_sitter import Node as Syntax
 from tree_sitter import Parser
 
 from codecourt.analysis import ir
-from codecourt.analysis.languages.base import LITERAL_TYPE, children, first, last_name
+from codecourt.analysis.languages.base import LITERAL_TYPE, children, first, last_name, one_type
 from codecourt.analysis.languages.python.expressions import Expressions
 
 _GETTERS = {"property", "cached_property"}
@@ -150,8 +150,7 @@ class Definitions(Expressions):
         return inner
 
     def _union(self, options: list[Syntax], extras: list[ir.Node] | None) -> ir.Node | None:
-        types = [self.annotation(option, extras) for option in options if self.text(option) != "None"]
-        return types[0] if len(types) == 1 or {*map(last_name, types)} == {LITERAL_TYPE} else None
+        return one_type([self.annotation(part, extras) for part in options if self.text(part) != "None"])
 
     # Types as values: the right side of a `type` statement, and the extras of `Annotated[...]`
 

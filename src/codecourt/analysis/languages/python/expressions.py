@@ -30,6 +30,7 @@ class Expressions(Lowering):
         self.outer: set[str] = set()  # declared `global` or `nonlocal` in the current function
 
     on_integer = on_float = Lowering.number
+    on_yield = Lowering.on_yield_expression
     on_ellipsis = on_line_continuation = Lowering.ignored
     on_parenthesized_expression = on_await = on_decorator = Lowering.transparent
     # The grammar may read `*a.b` as `(*a).b`, so `item` goes by the star in the text instead.
@@ -54,9 +55,7 @@ class Expressions(Lowering):
                 low = child.end_byte
         parts.append(self._fragment(low, high, prefix))
         if "t" in prefix:
-            return ir.Call(
-                ir.Name("%template", start, start), [ir.Seq(parts[::2]), *parts[1::2]], [], start, end
-            )
+            return self.builtin("%template", [ir.Seq(parts[::2]), *parts[1::2]], node)
         return joined(parts, start, end)
 
     def _decoded(self, start: int, end: int, prefix: str) -> str:
@@ -242,12 +241,6 @@ class Expressions(Lowering):
             target, orelse = orelse.child_by_field_name("alias"), first(orelse) or orelse
         value = self.branch(test, [self.lower(then)], [self.lower(orelse)])
         return value if target is None else self.bind(target, value, node)
-
-    def on_yield(self, node: Syntax) -> ir.Node:
-        value = self.optional(first(node))
-        if value is not None and node.children[1].type == "from":
-            value = ir.Element(value)
-        return ir.Return(value, node.start_byte, node.end_byte, resumes=True)
 
     # Targets
 

@@ -2,8 +2,10 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from posixpath import dirname, join, splitext
+
+from codecourt.analysis.languages.base import upwards
 
 SUFFIXES = (".py", ".pyw")
 
@@ -19,7 +21,7 @@ class PythonResolver:
             if suffix.lower() not in SUFFIXES:
                 continue
             folder, _, name = stem.rpartition("/")
-            self._folders.update(_upwards(folder))
+            self._folders.update(upwards(folder))
             if name == "__init__":
                 self._packages.add(folder)
                 self._files[folder] = path
@@ -39,7 +41,7 @@ class PythonResolver:
 
     def _in_package(self, folder: str) -> bool:
         # An `__init__.py` at the very top is usually a stray: the project is still run from there.
-        return any(above in self._packages for above in _upwards(folder) if above)
+        return any(above in self._packages for above in upwards(folder) if above)
 
     def resolve(self, importer: str, module: str) -> str | None:
         key = dirname(importer), module
@@ -49,14 +51,14 @@ class PythonResolver:
 
     def _relative(self, folder: str, module: str) -> str | None:
         name = module.lstrip(".")
-        bases = list(_upwards(folder))[len(module) - len(name) - 1 :]
+        bases = list(upwards(folder))[len(module) - len(name) - 1 :]
         return self._at(join(bases[0], *name.split(".")).rstrip("/")) if bases else None
 
     def _absolute(self, folder: str, module: str) -> str | None:
         top, *rest = module.split(".")
         if not top or top in sys.stdlib_module_names:
             return None
-        nearby = [root for root in _upwards(folder) if not self._in_package(root) or self._is_run_from(root)]
+        nearby = [root for root in upwards(folder) if not self._in_package(root) or self._is_run_from(root)]
         others = sorted(self._roots.get(top, ()), key=lambda root: -_shared_depth(root, folder))
         roots = [root for root in nearby + others if self._at(join(root, top)) is not None]
         # As in Python itself, a mere folder yields to a real module further along the path.
@@ -72,12 +74,5 @@ class PythonResolver:
         return self._files.get(stem) or (stem if stem in self._folders else None)
 
 
-def _upwards(folder: str) -> Iterator[str]:
-    while folder:
-        yield folder
-        folder = folder.rpartition("/")[0]
-    yield ""
-
-
 def _shared_depth(one: str, other: str) -> int:
-    return len({*_upwards(one)} & {*_upwards(other)})
+    return len({*upwards(one)} & {*upwards(other)})
