@@ -53,10 +53,14 @@ _CALLEES = [
     (r"(?:MySQLdb|pymysql)\.connect|ftp_login|ldap_bind", 2, Kind.PASSWORD),
 ]
 _PIECE = re.compile(r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|[][(){},]""")
-_ARGUMENT = re.compile(rf"\s*+(?:(?:key|secret|password)[ ]?=[ ]?)?{WRAPPER}{{0,2}}", re.VERBOSE)
+_FALLBACK = (
+    r"""(?:[\w.]{1,80}+[ ]?(?:\|\||\?\?|or\b)[ ]?|os\.(?:getenv|environ\.get)\(["']\w{1,80}["'],[ ]?)?"""
+)
+_ARGUMENT = re.compile(rf"\s*+(?:(?:key|secret|password)[ ]?=[ ]?)?{WRAPPER}{{0,2}}{_FALLBACK}", re.VERBOSE)
 _VARIABLE = re.compile(r"(?:self\.|this\.)?(\$?\w{1,80})(?:\.(?:encode|getBytes)\([^()]{0,30}\))?\s*+[,)]")
 _CONSTANT = re.compile(
-    rf"""(?<![\w$])(\$?\w{{1,80}}+)(?::[ ]?\w{{1,10}})?[ ]?:?=[ ]?{WRAPPER}?(?=b?["'])""", re.VERBOSE
+    rf"""(?<![\w$])(\$?\w{{1,80}}+)(?::[ ]?\w{{1,10}})?[ ]?:?=[ ]?{WRAPPER}?{_FALLBACK}(?=b?["'])""",
+    re.VERBOSE,
 )
 _REACH = 1000  # characters of one call or row that are read
 
@@ -88,6 +92,8 @@ def _calls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
         if place >= len(starts) or not (lead := _ARGUMENT.match(text, starts[place])):
             continue
         if span := literal_at(text, lead.end()):
+            if callee == "login" and span[1] - span[0] < 8 and not literal_at(text, starts[0]):
+                continue  # a framework's login(user, "backend")
             if found := sight(text, *span, kind, Use.PASSED, callee.rstrip(" =")):
                 yield found
         elif variable := _VARIABLE.match(text, lead.end()):
@@ -99,7 +105,30 @@ def _calls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
                 yield replace(found, used_at=call)
 
 
-_COMMAND_VALUE = re.compile(r"""["']([^"'\n]{1,200})["']|([^\s"'`;]{1,200})""")
+_DEFINITION = re.compile(r"\w+ (\w{1,80})\(")
+_CALL = re.compile(r"""(?<!\w)(\w{1,80}+)\((?=[^()]{0,200}["'])""")
+
+
+def _own_functions(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
+    """Calls of a function that this file defines with a password among its parameters."""
+    text, places = file.text, {}
+    for definition in filter(None, (_DEFINITION.match(text, start) for start, _ in hits)):
+        parameters = [name for name in _columns(text, definition.end() - 1)[0] if name not in ("self", "cls")]
+        for place, parameter in enumerate(parameters):
+            if kind_of(parameter) is Kind.PASSWORD:
+                places[definition[1]] = place
+    for call in _CALL.finditer(text) if places else ():
+        if call[1] not in places:
+            continue
+        place = places[call[1]]
+        starts, _ = _arguments(text, call.end() - 1)
+        lead = _ARGUMENT.match(text, starts[place]) if place < len(starts) else None
+        span = literal_at(text, lead.end()) if lead else None
+        if span and (found := sight(text, *span, Kind.PASSWORD, Use.PASSED, call[1])):
+            yield found
+
+
+_COMMAND_VALUE = re.compile(r"""["']([^"'\n]++)["']|([^\s"'`;]++)""")
 
 
 def _commands(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
@@ -107,6 +136,8 @@ def _commands(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
     for start, end in hits:
         value = _COMMAND_VALUE.match(text, end)
         name = text[start:end].split()[0]
+        if name.lower() in ("identified", "create", "alter") and not (value and value[1]):
+            continue  # SQL quotes its passwords, and English does not
         if value and (
             found := sight(text, *value.span(value.lastindex or 0), Kind.PASSWORD, Use.PASSED, name)
         ):
@@ -118,7 +149,7 @@ _CREATE = re.compile(rf"(?i)create table (?:if not exists )?{_TABLE}(?=\()")
 _INSERT = re.compile(rf"(?i)into {_TABLE}")
 _CREATES = Sweep(r"(?i)create table ")
 _ROW = re.compile(r"""(?i)[\s"'+\\]{0,200}+(?:values|,)[\s"'+\\]{0,200}+(?=\()""")
-_COLUMN = re.compile(r"""[\s`"'\[+\\]{0,200}+(\w{0,80})""")
+_COLUMN = re.compile(r"""[\s`"'\[+\\$]{0,200}+(\w{0,80})""")
 _CELL = re.compile(r"\s{0,200}+(?:\w{1,20}\()?")
 
 
@@ -151,6 +182,7 @@ def _inserts(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
 
 
 CALLS = Shape(Sweep(r"\b(?:" + "|".join(pattern for pattern, _, _ in _CALLEES) + r")\("), _calls)
+OWN_FUNCTIONS = Shape(Sweep(r"\b(?:def|function|func) \w+\([^()]*(?i:passw|pwd)"), _own_functions)
 COMMANDS = Shape(
     Sweep(
         r"\b(?:mysql(?:dump|admin)?(?: [\w.=$-]+){0,8} -p|sshpass -p ?|redis-cli(?: [\w.$-]+){0,6} -a "

@@ -31,7 +31,8 @@ class Echoes:
     def _longest_at(self, text: str, start: int) -> int:
         ahead = text[start : start + _LONGEST]
         at = bisect_left(self._values, ahead)
-        return max(len(commonprefix([ahead, value])) for value in self._values[max(0, at - 1) : at + 1])
+        neighbours = self._values[max(0, at - 1) : at + 1]
+        return max(len(commonprefix([ahead, value])) for value in neighbours)  # noqa: RUF071
 
 
 def _pattern(value: str) -> str:

@@ -11,16 +11,19 @@ _TEMPLATE = r"(?:[.-](?:example|sample|template|tmpl|tpl|dist|default|defaults|b
 _CREDENTIALS = re.compile(
     rf"""(?:^|/)(?:
         \.env(?:rc|[._-](?!(?:d\.)?[cm]?[jt]s$)[^/]*)? | [^/]+\.env | env\.(?:example|sample|local|production)
-      | \.flaskenv | \.dev\.vars | [._]netrc | \.(?:npmrc|yarnrc|pypirc|s3cfg|boto|dockercfg|my\.cnf|vault-token)
+      | \.flaskenv | \.dev\.vars | [._]netrc
+      | \.(?:npmrc|yarnrc|pypirc|s3cfg|boto|dockercfg|my\.cnf|vault-token)
       | \.?pgpass(?:\.conf)? | [^/]*htpasswd | \.git-credentials | shadow | \.docker/config\.json
-      | \.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|xml|properties|txt))? | kubeconfig | \.kube/config
+      | \.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|xml|properties|txt))?
+      | kubeconfig | \.kube/config
       | id_(?:rsa|dsa|ecdsa|ed25519) | [^/]+\.(?:pem|key|ppk|p8|tfvars)
     ){_TEMPLATE}$""",
     re.VERBOSE | re.IGNORECASE,
 )
 _SETTINGS = re.compile(
     rf"""(?:(?:^|/)(?:\.?[^/.]+|Dockerfile[^/]*)
-      | \.(?:ya?ml|ini|cfg|cnf|conf|config|properties|sh|bash|zsh|ksh|bat|cmd|service|dockerfile|mk|txt|md|rst)
+      | \.(?:ya?ml|ini|cfg|cnf|conf|config|properties|sh|bash|zsh|ksh
+           |bat|cmd|service|dockerfile|mk|txt|md|rst)
     ){_TEMPLATE}$""",
     re.VERBOSE | re.IGNORECASE,
 )

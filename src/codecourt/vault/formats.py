@@ -39,7 +39,7 @@ def _private_keys(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
         yield Sighting(start, end, body, Kind.PRIVATE_KEY, look, prefix=header_end - start)
 
 
-_URL = re.compile(r"://(?P<user>[^\s/:\"'`]{0,200}+):(?P<value>[^\s/\"'`]{1,300})@(?P<host>[\w.${\[(%<-]*)")
+_URL = re.compile(r"://(?P<user>[^\s/:\"'`]{0,200}+):(?P<value>[^\s/\"'`]+)@(?P<host>[\w.${\[(%<-]*)")
 _DSN = re.compile(r"""(?:(?<=["'`=])[\w.-]{1,60}:|jdbc:oracle:\w+:\w+/)(?P<value>[^\s"'`]{1,100})$""")
 _ILLUSTRATIVE = re.compile(
     r"(?i)(?:db[_-]?|my)?(?:user(?:name)?|login):(?:db[_-]?|my)?(?:pass(?:word|wd)?|pwd?)"
@@ -51,7 +51,11 @@ def _urls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
     text = file.text
     for start, _ in hits:
         url = _URL.match(text, start)
-        if url and (found := sight(text, *url.span("value"), Kind.CONNECTION, Use.WRITTEN, "")):
+        if (
+            url
+            and "[" not in url["user"]
+            and (found := sight(text, *url.span("value"), Kind.CONNECTION, Use.WRITTEN, ""))
+        ):
             shown = _ILLUSTRATIVE.fullmatch(f"{url['user']}:{url['value']}") or _NO_HOST.fullmatch(
                 url["host"]
             )
@@ -94,7 +98,7 @@ def by_position(file: File) -> Iterator[Sighting]:
     for path, entry, kind in _PASSWORD_FILES:
         if path.search(file.path[-20:]):
             for match in entry.finditer(file.text):
-                found = sight(file.text, *match.span(1), kind, Use.ASSIGNED, "")
+                found = sight(file.text, *match.span(1), kind, Use.ASSIGNED, file.path.rpartition("/")[2])
                 if found and (kind is not Kind.KEY or is_random(found.value)):
                     yield found
 

@@ -9,13 +9,11 @@ from typing import Any, TypeVar
 from codecourt.intake.snapshot import File, Snapshot
 from codecourt.record import Exhibit, Record, Rule
 from codecourt.vault.echoes import Echoes
-from codecourt.vault.excerpt import MASK, MaskedLine, requoted, united
+from codecourt.vault.excerpt import MaskedLine, requoted, united
 from codecourt.vault.files import every_value, holds_credentials
 from codecourt.vault.search import search
 from codecourt.vault.sighting import Kind, Look, Sighting, Span
 from codecourt.vault.values import is_random, is_stock_word
-
-__all__ = ["MASK", "Vault"]
 
 R = TypeVar("R", bound=Record)
 
@@ -121,7 +119,7 @@ class Vault:
 
     def _is_common(self, value: str) -> bool:
         """Masking such a word everywhere would ruin the report, and give the word away."""
-        return is_stock_word(value) or value in self._path_words
+        return value in self._path_words or all(map(is_stock_word, re.split("[ _-]", value)))
 
     @cached_property
     def _path_words(self) -> frozenset[str]:
@@ -156,7 +154,9 @@ def _hidden(sighting: Sighting) -> Span:
 
 
 def _is_unusual(value: str) -> bool:
-    return len(value) >= 12 or (len(value) >= 6 and not value.isalpha() and not value.isdigit())
+    if " " in value:
+        return len(value) >= 20
+    return len(value) >= (12 if re.fullmatch(r"[A-Za-z_-]+|\d+", value) else 6)
 
 
 def _updated(record: R, fields: dict[str, Any]) -> R:

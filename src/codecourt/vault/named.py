@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from codecourt.intake.snapshot import File
-from codecourt.vault.files import has_bare_values, holds_credentials
+from codecourt.vault.files import has_bare_values
 from codecourt.vault.names import NAME_END, kind_of, name_ending_at, words
 from codecourt.vault.patterns import WRAPPER, Shape, Sweep, line_before, literal_at
 from codecourt.vault.sighting import Kind, Look, Sighting, Span, Use
-from codecourt.vault.values import is_ordinary, is_random, sight
+from codecourt.vault.values import is_ordinary, is_suspicious, sight
 
 
 def _syntax(pattern: str) -> re.Pattern[str]:
@@ -17,8 +17,10 @@ def _syntax(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace("~", r"\s{0,80}+"), re.VERBOSE)
 
 
+_NAME_END = re.compile(NAME_END)
 _CLOSE = r"""(?:\\?["'`])?[\])]{0,2}[ \t]{0,80}+"""
 _TYPE = r"(?::[ ]?[\w.\[\]|&? ]{1,30}(?==)|string[ ]|\[\d{0,4}\][ ]?)?"
+_COLON = r"""(?<![\])]):(?!\s{1,80}["']{3})"""  # not the one that ends a computed key or opens a block
 _OR = r"(?:\|\|=?|\?\?=?|\?:|or\b)"
 _LOOKUP = r"[\w.:$]{0,40}(?i:env|environ\.get|config|Property|fetch)\w{0,12}"
 _QUOTE = r"""(?=\w{0,2}[@\\]?["'`])"""
@@ -26,13 +28,13 @@ _QUOTE = r"""(?=\w{0,2}[@\\]?["'`])"""
 # What may stand between a name and the string literal that is its value.
 _LEADS = [
     (Use.COMPARED, _syntax(rf"{_CLOSE}(?:[=!]==?|\.(?i:equals)\w{{0,10}}\()~{_QUOTE}")),
-    (Use.FALLBACK, _syntax(rf"{_CLOSE}~{_OR}~{_QUOTE}")),
-    (Use.ASSIGNED, _syntax(rf"{_CLOSE}{_TYPE}(?:=>|[:?]?=|:)~{WRAPPER}{{0,2}}{_QUOTE}")),
+    (Use.FALLBACK, _syntax(rf"""(?!["'][ ]){_CLOSE}~{_OR}~{_QUOTE}""")),
+    (Use.ASSIGNED, _syntax(rf"{_CLOSE}{_TYPE}(?:=>|[:?]?=|{_COLON})~{WRAPPER}{{0,2}}{_QUOTE}")),
     (
         Use.FALLBACK,
         _syntax(
             rf"""{_CLOSE}{_TYPE}(?:=>|:?=|:)~{WRAPPER}?(?:
-                {_LOOKUP}\(~["'][\w.]{{1,80}}["']~(?:,~(?:default~=~)?|\)~{_OR}~)
+                {_LOOKUP}\(~["'](?P<variable>[\w.]{{1,80}})["']~(?:,~(?:default~=~)?|\)~{_OR}~)
               | [\w.?]{{1,80}}+(?:\[["']\w{{1,80}}["']\])?~{_OR}~ | Field\(~(?:default~=~)?
             ){_QUOTE}"""
         ),
@@ -48,10 +50,10 @@ _SETTER_NAME = re.compile(r"(?:^|\.)(?:set|with)[A-Z_]|(?:^|\.)(?:password|secre
 _COMPARED_FIRST = re.compile(r"""["']([^"'\n]{1,100})["'](?: ?[=!]==? ?|\.equals\()[\w.$\[(>'"-]{0,60}$""")
 
 _ELEMENT = _syntax(
-    r"""(?:["']|[ ][^<>\n]{0,100}+)?>(?:<!\[CDATA\[)?(?P<value>[^<\n\]]{1,2000}+)(?:\]\]>)?</"""
+    r"""(?:["']|[ ][^<>\n]{0,100}+)?>(?:<!\[CDATA\[)?(?P<value>(?:[^<\n\]]|\](?!\]>))++)(?:\]\]>)?</"""
 )
 _SHELL_DEFAULT = _syntax(
-    r"""(?:["']?[ ]?[:=][ ]?["']?\$\{[\w.]{1,80})?:[-=]?(?P<value>[^\s}$?][^\s}]{0,200}+)\}"""
+    r"""(?:["']?[ ]?[:=][ ]?["']?\$\{[\w.]{1,80})?:[-=]?(?P<value>[^\s}$?][^\s{}]*+)\}"""
 )
 _NEXT_LINE = _syntax(r"""["']?\n[ ]{1,40}value:[ ]{1,8}["']?(?P<value>[^\s"'][^\n"']*+)""")
 _BLOCK = _syntax(r":[ ][|>][+-]?\n(?P<indent>[ ]{1,40}+)(?P<value>.++(?:\n(?P=indent).++)*+)")
@@ -60,7 +62,7 @@ _REST_OF_LINE = _syntax(
 )
 _ONE_WORD = _syntax(r"""=(?P<value>[^\s"'`;&=\\][^\s"'`;&\\]*+)""")
 _AFTER_SPACE = _syntax(r"""[ \t]{1,40}["']?(?P<value>[^\s"'=:<\[(-][^\s"']*+)["']?""")
-_IN_COMMENT = _syntax(r"(?:[ ]?[:=]|[ ]is)[ ]?(?P<value>(?=[^\s\d]{0,80}\d)[^\s(\[]{6,200}+)(?!\S)")
+_IN_COMMENT = _syntax(r"(?:[ ]?[:=]|[ ]is)[ ]?(?P<value>(?=[^\s\d]{0,80}\d)[^\s(\[]{6,}+)(?!\S)")
 _LINE_START = re.compile(
     r"\s*(?:[#;-] ?)?(?:(?:export|ENV|ARG|set|readonly|local) |//\S+:|Environment=)?[\"']?"
 )
@@ -82,7 +84,9 @@ def _read(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
         if not (kind := kind_of(name)):
             continue
         before = line_before(text, end - len(name))
-        found = _quoted(text, end, name, before) or _unquoted(file, end, name, before)
+        found = _quoted(text, end, name, before)
+        if not found and (found := _unquoted(file, end, name, before)) and found[1][1] - end > 500:
+            done = found[1][1]  # reading a long value again from each name inside it would be quadratic
         if found and (sighting := _judge(file, name, kind, before, *found)):
             done = sighting.end
             yield sighting
@@ -95,6 +99,8 @@ def _quoted(text: str, end: int, name: str, before: str) -> tuple[Use, Span] | N
         return None  # the colon that follows belongs to a conditional
     for use, lead in _LEADS:
         if (match := lead.match(text, end)) and (span := _literal(text, match.end())):
+            if kind_of(match.groupdict().get("variable") or "") not in (None, Kind.UNCLEAR):
+                return None  # the variable that is looked up is the better name, and comes next
             default = _SHELL_DEFAULT.match(text, end) if text.startswith("${", span[0]) else None
             return (Use.FALLBACK, default.span("value")) if default else (use, span)
     if (match := _SECOND_ARGUMENT.match(text, end)) and (span := _literal(text, match.end())):
@@ -139,7 +145,7 @@ def _unquoted(file: File, end: int, name: str, before: str) -> tuple[Use, Span] 
         spaced = _AFTER_SPACE.match(text, end)
         if spaced and "#" not in before and text[spaced.end() : spaced.end() + 1] in ("\n", ";", ""):
             forms.append(_AFTER_SPACE)
-    elif bare:
+    elif bare and not before.endswith(("(", ",", ", ")):
         forms = [_NEXT_LINE, _ONE_WORD]
     elif before.count('"') % 2 or before.count("'") % 2 or before.count("`") % 2:
         forms = [_ONE_WORD]
@@ -153,7 +159,7 @@ def _judge(file: File, name: str, kind: Kind, before: str, use: Use, span: Span)
     text, (start, end) = file.text, span
     if scheme := _SCHEME.match(text, start, end):
         start = scheme.end()
-    if kind is Kind.UNCLEAR and not is_random(text[start:end]):
+    if kind is Kind.UNCLEAR and not is_suspicious(text[start:end], name):
         return None
     if not (found := sight(text, start, end, kind, use, name)):
         return None
@@ -173,11 +179,10 @@ def _beside_account(file: File, found: Sighting) -> bool:
     ):
         return False
     around = file.text[max(0, found.start - 120) : found.end + 120]
-    return found.use is not Use.ASSIGNED or holds_credentials(file.path) or bool(_ACCOUNT.search(around))
+    return found.use is not Use.ASSIGNED or has_bare_values(file.path) or bool(_ACCOUNT.search(around))
 
 
-_NAME_END = re.compile(NAME_END)
 NAMED = Shape(
-    Sweep(NAME_END + r"""(?:\\?["'`]|[\])]* *[:=!|?>(\[)]|\.[eE]quals|[ \t]+[^\s]|\n *[|?])"""),
+    Sweep(NAME_END + r"""(?:\\?["'`]|[\])]* *[:=!|?>(\[)]|\.[eE]quals|[ \t]+[^\s]|\n *(?:[|?]|value:))"""),
     _read,
 )

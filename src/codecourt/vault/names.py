@@ -9,15 +9,19 @@ _HEADS = r"pass(?:word|wd|phrase|code)?|pwd?|secret|token|key|salt|pepper|auth(?
 _SUFFIXES = r"base|value|default|prod|production|live|dev|test|str|string|b64|base64|hex|plain|hash|v?\d+"
 NAME_END = rf"(?i:(?:{_HEADS})(?:[_-]?(?:{_SUFFIXES})){{0,2}})\b"
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = re.compile(r"[Ss]3|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NAME_BEFORE = re.compile(r"[\w-]{0,80}(?:\.[\w-]{1,40}){0,4}")
 _SUFFIX = re.compile(rf"(?: (?:{_SUFFIXES}|b|v))+$")
 _KINDS = {
     Kind.UNCLEAR: r"\b(?:public|pub|publishable|anon|site) (?:api )?(?:key|token)",
-    Kind.PASSWORD: r"pass ?(?:word|wd|phrase|code)|\w ?pwd|^pwd|\b(?:db|user|admin|root|smtp|ftp|ssh|require|store|key)?(?:pass|pw)",
-    Kind.TOKEN: r"(?:client|consumer|api|oauth|access|aws) ?secret(?: key)?|(?:api|access|account|subscription|license|service|role|admin) ?key"
-    r"|(?:api|auth|oauth|access|bearer|refresh|bot|admin|private|personal|service|secret) ?token|authorization",
-    Kind.KEY: r"secret|pepper|(?:secret|sign|signing|signature|jwt|hmac|encrypt|encryption|crypto?|cipher|aes|des|fernet"
+    Kind.PASSWORD: r"pass ?(?:word|wd|phrase|code)|\w ?pwd|^pwd"
+    r"|\b(?:db|user|admin|root|smtp|ftp|ssh|require|store|key)?(?:pass|pw)",
+    Kind.TOKEN: r"(?:client|consumer|api|oauth|access|aws|s3) ?secret(?: key)?"
+    r"|(?:api|access|account|subscription|license|service|role|admin) ?key"
+    r"|(?:api|auth|oauth|access|bearer|refresh|bot|admin|private|personal|service|secret) ?token"
+    r"|authorization",
+    Kind.KEY: r"(?<!hashed )secret|pepper|(?:secret(?: (?!session|cache|storage)\w+)?"
+    r"|sign|signing|signature|jwt|hmac|encrypt|encryption|crypto?|cipher|aes|des|fernet"
     r"|master|private|\bapp|\benc) ?key|(?:password|auth|hash|token|security) salt",
 }
 _KIND_PATTERNS = [(kind, re.compile(rf"(?:{pattern})$")) for kind, pattern in _KINDS.items()]

@@ -9,7 +9,7 @@ from typing import Any
 import re2
 
 from codecourt.intake.snapshot import File
-from codecourt.vault.calls import CALLS, COMMANDS, INSERTS
+from codecourt.vault.calls import CALLS, COMMANDS, INSERTS, OWN_FUNCTIONS
 from codecourt.vault.formats import DRIVER_STRINGS, HASHES, PRIVATE_KEYS, URLS, by_position
 from codecourt.vault.named import NAMED
 from codecourt.vault.names import name_ending_at
@@ -18,8 +18,9 @@ from codecourt.vault.providers import TOKENS
 from codecourt.vault.sighting import Sighting, Use
 
 # Where two shapes see the same text, the earlier one says what it is.
-_SHAPES = (PRIVATE_KEYS, TOKENS, HASHES, URLS, DRIVER_STRINGS, CALLS, COMMANDS, INSERTS, NAMED)
-_ASSIGNMENT = re.compile(r"""(?<=\w)["'\]]{0,2} ?(?:=>|:?=|:) ?["'`]?(?:[\w+]{1,30}://[^\s"']*)?$""")
+_SHAPES = (PRIVATE_KEYS, TOKENS, HASHES, URLS, DRIVER_STRINGS, CALLS, OWN_FUNCTIONS, COMMANDS, INSERTS, NAMED)
+_ASSIGNMENT = re.compile(r"""(?<=\w)["'\]]{0,2} ?(?:=>|:?=|:) ?["'`]?$""")
+_URL_START = re.compile(r"""(?:\b(?:jdbc:)?[\w+]{1,30}://[^\s"']*|(?<=["'`=])[\w.-]{1,60}:)$""")
 
 
 @cache
@@ -62,6 +63,6 @@ def _with_name(text: str, sighting: Sighting) -> Sighting:
     """Names a value that was found by its format after the setting that holds it."""
     if sighting.name:
         return sighting
-    before = line_before(text, sighting.start)
+    before = _URL_START.sub("", line_before(text, sighting.start))
     assignment = _ASSIGNMENT.search(before)
     return replace(sighting, name=name_ending_at(before, assignment.start())) if assignment else sighting

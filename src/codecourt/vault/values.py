@@ -9,16 +9,20 @@ from codecourt.vault.sighting import Kind, Look, Sighting, Use
 _JUDGED = 200  # characters of a value that are enough to judge it by
 
 _REFERENCE = re.compile(
-    r"""\$\{?[A-Za-z_][A-Za-z_.]*\d?\}?$ | \$[A-Z_][A-Z\d_]*$ | \$\d$ | \$\{\{ | \$\([\w-]+[ )] | %\w+%$ | [:@][a-z_]+$
-      | %(?:\(\w+\))?[sdrvq]$ | \?$ | \{\w*\}$ | @\w+@$ | __\w+__$ | \{\{ | \{% | <[%?] | \{\$ | \\\( | !\w+[ ]
+    r"""\$\{[\w.]+\}$ | \$\w*(?i:pass|pw|secret|token|key)[A-Za-z_]*$ | \$[A-Z_][A-Z\d_]*$
+      | \$\d$ | \$\{\{ | \$\([\w-]+[ )] | %\w+%$ | :[a-z_]+$
+      | %(?:\(\w+\))?[sdrvq]$ | \?$ | \{\w*\}$ | \{\w+[.(].*\}$ | @\w+@$ | __\w+__$
+      | \{\{ | \{% | <[%?] | \{\$ | \\\( | !\w+[ ]
       | (?:process\.env|import\.meta|os\.environ|ENV\[|ENC[(\[]|env[(:]|vault:|op://|arn:aws:|secretsmanager:)""",
     re.VERBOSE,
 )
 _INTERPOLATION = re.compile(
-    r"[$#]\{[\w.]+[}(\[: ]|\{\{ ?[\w.]+ ?[}|]|\{[A-Za-z_][\w.]*(?:\}|\(\)|\[['\"])|[ :=]%s|[ :]\$\w+$"
+    r"[$#]\{[\w.]+[}(\[: ]|\{\{ ?[\w.]+ ?[}|]"
+    r"|\{[A-Za-z_][\w.]*(?:\}|\(\)|\[(?:['\"]|$)|\($)|[ :=]%s|[ :]\$\w+$"
 )
 _FILL_IN = re.compile(
-    r"""^<.*>$ | ^\[.*\]$ | \.\.\.$ | … | x{4} | \*{3} | (?<![a-z])your | (?<![a-z])(?:insert|enter|paste|put)[ _-]
+    r"""^<.*>$ | ^\[.*\]$ | \.\.\.$ | … | x{4} | \*{3} | (?<![a-z])your
+      | (?<![a-z])(?:insert|enter|paste|put)[ _-]
       | [ _-]here$ | placeholder | redacted | ^(?:todo|tbd|fixme|unset|not[ _-]?set|n/a)$""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -31,16 +35,22 @@ _STOCK = re.compile(
     re.IGNORECASE,
 )
 _SWITCH = re.compile(
-    r"true|false|yes|no|on|off|null|none|nil|undefined|required|optional|[\W_]*|-?\d{1,2}", re.I
+    r"(?:true|false|yes|no|on|off|null|none|nil|undefined|required|optional|-?\d{1,2})[,;]?|[\W_]{0,7}|(.)\1*(?<!\w)",
+    re.I,
 )
 _ORDINARY = re.compile(
-    r"""(?:[a-z]+://|~?\.{0,2}/[a-z.:{]|[A-Z]:\\)[a-z\d\W_]*[\w./-]{0,12}$ | [\w./-]+\.(?:html?|[jt]sx?|py|php|json|ya?ml|txt|pem|key|crt|png|svg)$
-      | [\#.][a-z][a-zA-Z_-]*$ | [a-z_]+(?:\.[A-Za-z_]+)+$ | [a-z_]+(?:[|:][\w:,]+)*\|[\w:,|]+$ | \^.*\$$ | <\w+[ >].*>$
-      | (?:string|str|text|varchar|boolean|bool|int|integer|number|object|hidden|hashed|bearer|basic)(?:\(\d*\))?$""",
+    r"""(?:[a-z]+://|~?\.{0,2}/[a-z.:{]|[A-Z]:\\)[a-z\d\W_]*[\w./-]{0,12}$
+      | [\w./-]+\.(?:html?|[jt]sx?|py|php|json|ya?ml|txt|pem|key|crt|png|svg)$
+      | [\#.$@][a-z][a-zA-Z_-]*$ | [a-z_]+(?:\.[A-Za-z_]+)+$ | [a-z_]+(?:[|:][\w:,]+)*\|[\w:,|]+$
+      | \^.*\$$ | <\w+[ >].*>$
+      | (?:string|str|text|varchar|boolean|bool|int|integer|number|object
+         |function|hidden|hashed|bearer|basic)(?:\(\d*\))?$""",
     re.VERBOSE,
 )
 _PHRASE = re.compile(r"[A-Za-z]+(?:[ _.:/-]+[A-Za-z]+)*:?")
-_SENTENCE = re.compile(r"[A-Z][a-z']*,? .*|(?:[^\W\d]+[,'’]? ){4}.*|.* [a-z]+[.:?!]|[^\x00-\x7f]{2}\D*")  # noqa: RUF001
+_SENTENCE = re.compile(
+    r"[A-Z][a-z']*,? .*|(?:[^\W\d]+[,']? ){4}.*|.* [a-z]+[.:?!]|[A-Z][a-z]+[.:] ?|[^\x00-\x7f]{2}\D*"
+)
 _ENV_NAME = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _CREDENTIAL_WORD = re.compile(r"\b(?:pass(?:word|wd|phrase)?s?|pwd|secrets?|tokens?|(?:api)?keys?|auth\w*)\b")
 _HEX = re.compile(r"[\da-fA-F-]+")
@@ -74,6 +84,14 @@ def is_random(value: str) -> bool:
     return in_words < 0.3 and head.isalpha() and head.isascii() and not head.isupper()
 
 
+def is_suspicious(value: str, name: str) -> bool:
+    """Whether a value makes a credential of a name as vague as `key` or `token`."""
+    if len(value) < 8 or " " in value:
+        return is_random(value)
+    mixed = words(name).endswith("token") and any(map(str.isdigit, value[:_JUDGED]))
+    return mixed or "secret" in value[:_JUDGED].lower() or is_random(value)
+
+
 def is_stock_word(value: str) -> bool:
     return bool(_STOCK.fullmatch(value))
 
@@ -98,13 +116,15 @@ def look_of(value: str) -> Look:
 def is_ordinary(value: str, name: str, kind: Kind) -> bool:
     """Whether a value that has only its name against it is a label, a field's name or the like."""
     head = value[:_JUDGED]
-    if _ORDINARY.match(head) or (_ENV_NAME.fullmatch(head) and _CREDENTIAL_WORD.search(words(head))):
+    if _ORDINARY.match(head):
         return True
     own, named = words(head), words(name.rpartition(".")[2])
-    if kind is Kind.KEY and (" " in named or name.islower()):
+    if kind is Kind.KEY and (" " in named or (name.islower() and not _SENTENCE.fullmatch(head))):
         # People make keys of sentences, and of the word "secret" itself.
         return bool(_PHRASE.fullmatch(head)) and own == named and not head.islower()
-    if _SENTENCE.fullmatch(head):
+    if _FILL_IN.search(head) and " " not in head:
+        return False
+    if _SENTENCE.fullmatch(head) or (_ENV_NAME.fullmatch(head) and _CREDENTIAL_WORD.search(own)):
         return True
     if not _PHRASE.fullmatch(head):
         return False

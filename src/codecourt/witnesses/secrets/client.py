@@ -15,10 +15,13 @@ _PREFIX = r"(?:VITE|NEXT_PUBLIC|REACT_APP|EXPO_PUBLIC|NUXT_PUBLIC|VUE_APP|GATSBY
 _READS = Sweep(rf"""\benv(?:\??\.|\[["']){_PREFIX}\w+""")
 _CODE = (".js", ".jsx", ".mjs", ".ts", ".tsx", ".mts", ".vue", ".svelte", ".astro", ".html")
 _PRIVILEGED = re.compile(
-    r"\b(?:secret(?: access| api)?(?: key| token)?|service(?: role)? key|service role|password|(?:private|admin|master)(?: api)? (?:key|token)"
-    r"|(?:open ?ai|anthropic|claude|gemini|groq|mistral|deepseek|openrouter|cohere|perplexity|replicate|hugging ?face"
-    r"|eleven ?labs|pinecone|sendgrid|resend|mailgun|twilio|github|airtable|notion)(?: api| auth| access)? (?:key|token))$"
+    r"\b(?:secret(?: access| api)?(?: key| token)?|service(?: role)? key|service role|password"
+    r"|(?:private|admin|master)(?: api)? (?:key|token)"
+    r"|(?:open ?ai|anthropic|claude|gemini|groq|mistral|deepseek|openrouter|cohere|perplexity"
+    r"|replicate|hugging ?face|eleven ?labs|pinecone|sendgrid|resend|mailgun|twilio|github|airtable|notion)"
+    r"(?: api| auth| access)? (?:key|token))$"
 )
+_SWITCH = re.compile(r"\b(?:enable|disable|show|hide|use|require|allow|has)\b")
 # Next.js keeps these on the server, and inlines a variable only where it is read.
 _SERVER_FILE = re.compile(
     r"(?:^|/)(?:pages/api/|app/(?:.*/)?route\.[jt]s$|server/)|[.](?:server|config)\.\w+$"
@@ -29,9 +32,10 @@ _SERVER_MARK = re.compile(r"""^(?:import )?["'](?:use server|server-only)["']"""
 def exposed_value(found: Sighting, accusation: Accusation) -> Accusation | None:
     """The graver charge, for a real and privileged key that is stored under a public prefix."""
     name = found.name.rpartition(".")[2]
-    if not re.match(_PREFIX, name) or accusation.excused or found.look is Look.FILL_IN:
+    if not is_public_variable(name) or accusation.excused or found.look is Look.FILL_IN:
         return None
-    if found.provider and found.provider.title != "Google API key":
+    # Google's keys are often meant for browsers, so there the name must say otherwise.
+    if found.provider and not found.value.startswith("AIza"):
         privileged = found.provider.certain
     else:
         privileged = found.kind in (Kind.PRIVATE_KEY, Kind.CONNECTION)
@@ -52,13 +56,13 @@ def exposed_reads(file: File) -> Iterator[tuple[int, int, str, Accusation]]:
     seen = set()
     for start, end in _READS.spans(narrow(file.text)):
         name = re.split(r"""[."']""", file.text[start:end])[-1]
-        if name in seen or not _PRIVILEGED.search(words(name)) or _ABOUT.search(words(name)):
+        if name in seen or not _PRIVILEGED.search(words(name)) or _SWITCH.search(words(name)):
             continue
         if line_before(file.text, start).lstrip().startswith(("//", "*", "/*")):
             continue
         seen.add(name)
         if _SERVER_FILE.search(file.path) or _SERVER_MARK.search(file.text, 0, 2000):
-            message = f"{name} is named as a secret, and its prefix would publish it to any client code that reads it."
+            message = f"{name} is named as a secret, yet its prefix lets the build publish it."
             ground = (FactKind.UNTRACED, "This file seems to run only on the server.")
         else:
             message = f"Client code reads {name}, so the build publishes this secret to every visitor."
@@ -67,6 +71,3 @@ def exposed_reads(file: File) -> Iterator[tuple[int, int, str, Accusation]]:
                 f"{name} is named as a secret, and the build writes its value in here.",
             )
         yield end - len(name), end, name, Accusation(_RULE, message, (ground,))
-
-
-_ABOUT = re.compile(r"\b(?:enable|disable|show|hide|use|require|allow|has)\b")

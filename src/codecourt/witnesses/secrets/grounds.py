@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from codecourt.intake.snapshot import File
+from codecourt.intake.snapshot import File, Role
 from codecourt.record import FactKind
 from codecourt.vault import Kind, Look, Sighting, Use
 from codecourt.vault.files import holds_credentials
@@ -30,17 +30,27 @@ _USES = {
     Use.PASSED: "{name} is given a fixed {noun}.",
     Use.SEEDED: "An account is created with a fixed {noun}.",
 }
+# For files that are no code, and so have no role that says as much.
+_CIRCUMSTANCES = {
+    Setting.TEST: (FactKind.TEST_CODE, "The file sets up tests."),
+    Setting.ILLUSTRATION: (FactKind.EXAMPLE_CODE, "The file is a document, or a template to copy."),
+}
 _PUBLIC_NAME = re.compile(r"\b(?:public|pub|publishable|anon|site|search) (?:api )?(?:key|token)$")
 _HARMLESS_NAME = re.compile(
     r"\b(?:page|pagination|next|prev|continuation|cursor|sync|csrf|xsrf|csrfmiddleware|cancel|cache|idempotency|object"
-    r"|partition|sort|row|primary|foreign|storage|gpg|host|public ?key|data) ?(?:token|key)$|^key$"
+    r"|partition|sort|row|primary|foreign|storage|gpg|host|public ?key|data) ?(?:token|key)$"
 )
 _ABOUT_A_PASSWORD = re.compile(
     r"\b(?:forgot|forgotten|reset|change|update|show|hide|toggle|enter|invalid|incorrect|wrong|missing|no|has|is|use"
     r"|require|label|msg|message|error|err|field|column|col|param|attr|header|route|url|path|type|icon|id|event|action)\b"
 )
+_ENUM_MEMBER = re.compile(r"(?:[A-Z][a-z]+)+=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
 _DEVELOPMENT_NAME = re.compile(r"\b(?:dev|development|local|test|testing|debug)\b")
+_DECOY_NAME = re.compile(r"\b(?:dummy|fake|mock|example|sample)\b")
+_COMMAND = re.compile(r"""["']? [\w./-]{1,80} """)
+_COMPOSE_FILE = re.compile(r"(?:^|/)(?:docker-)?compose\.ya?ml$")
 _LOCAL_HOST = re.compile(r"@(?:tcp\()?(?:localhost|127\.0\.0\.1|\[::1\])(?![\w.-])")
+_BEFORE_DOCSTRING = re.compile(r":(?: +#.*)?\n *r?$")
 _COMMENT = re.compile(r"\s*(?:#|//(?!\S+:)|/?\*|--\s|;|<!--|>>>)")
 
 
@@ -73,6 +83,8 @@ def accuse(file: File, found: Sighting, setting: Setting) -> Accusation | None:
             grounds.append(
                 (FactKind.DEVELOPMENT_ONLY, "Its file, name or host marks it as a development setting.")
             )
+    if grounds and file.role is Role.SOURCE and setting in _CIRCUMSTANCES:
+        grounds.append(_CIRCUMSTANCES[setting])
     return Accusation(rule, message, tuple(grounds)) if grounds else None
 
 
@@ -108,7 +120,7 @@ def _by_use(file: File, found: Sighting, setting: Setting, use: str) -> list[Gro
     )
     if _PUBLIC_NAME.search(name):
         return [doubt, (FactKind.PUBLIC_BY_DESIGN, f"{found.name} is named as a public key.")]
-    if setting in (Setting.TEST, Setting.ILLUSTRATION):
+    if setting in (Setting.TEST, Setting.ILLUSTRATION) or _is_displayed(file, found):
         if random and found.kind is Kind.CONNECTION:
             return [proof]
         if random and found.kind in (Kind.TOKEN, Kind.KEY):
@@ -118,9 +130,9 @@ def _by_use(file: File, found: Sighting, setting: Setting, use: str) -> list[Gro
             doubt,
             (FactKind.PLACEHOLDER, f"The value is in no provider's format, and made up for {purpose}."),
         ]
-    if found.kind is Kind.UNCLEAR:
-        return [proof if holds_credentials(file.path) or _is_constant(found.name) else doubt]
-    commented = bool(_COMMENT.match(line_before(file.text, found.start)))
+    if found.kind is Kind.UNCLEAR and found.look in (Look.RANDOM, Look.CHOSEN):
+        return [proof if holds_credentials(file.path) or (random and _is_constant(found.name)) else doubt]
+    commented = _is_commented(file, found)
     if found.look in (Look.FILL_IN, Look.STOCK):
         grounds = [proof, (FactKind.PLACEHOLDER, "The value is a placeholder or a well-known default.")]
         if not commented and _works_as_written(found):
@@ -131,8 +143,9 @@ def _by_use(file: File, found: Sighting, setting: Setting, use: str) -> list[Gro
                 )
             )
         return grounds
-    if not random and (
-        commented or (found.kind is Kind.TOKEN and found.value.isalpha() and found.use is Use.ASSIGNED)
+    worded_token = found.kind is Kind.TOKEN and found.value.isalpha() and found.use is Use.ASSIGNED
+    if _DECOY_NAME.search(name) or (
+        not random and (commented or worded_token or _for_one_build_step(file, found))
     ):
         return [doubt]
     return [proof]
@@ -142,8 +155,12 @@ def _is_no_secret(found: Sighting, name: str) -> bool:
     if found.look is Look.ORDINARY:
         return True
     if found.kind is Kind.UNCLEAR:
-        return bool(_HARMLESS_NAME.search(name))
-    worded = not any(map(str.isdigit, found.value)) and found.look is not Look.RANDOM
+        return bool(_HARMLESS_NAME.search(name)) or (
+            found.look is not Look.RANDOM and not name.endswith("token")
+        )
+    if found.kind is Kind.PASSWORD and _ENUM_MEMBER.fullmatch(f"{found.name}={found.value}"):
+        return True
+    worded = (" " in found.value or not any(map(str.isdigit, found.value))) and found.look is not Look.RANDOM
     own_name = words(found.name.rpartition(".")[2])
     return worded and found.use is not Use.PASSED and bool(_ABOUT_A_PASSWORD.search(own_name))
 
@@ -152,7 +169,28 @@ def _works_as_written(found: Sighting) -> bool:
     """Any text works as a key, or as the password that input is checked against. A service refuses filler."""
     if found.kind is Kind.KEY or found.use in (Use.COMPARED, Use.SEEDED):
         return True
-    return found.look is Look.STOCK and found.kind is not Kind.TOKEN
+    return found.look is Look.STOCK and found.kind not in (Kind.TOKEN, Kind.UNCLEAR)
+
+
+def _is_displayed(file: File, found: Sighting) -> bool:
+    """Whether a web page shows it as sample code."""
+    before = (
+        file.text[max(0, found.start - 3000) : found.start] if file.path.endswith((".html", ".htm")) else ""
+    )
+    return any(before.rfind(f"<{tag}") > before.rfind(f"</{tag}") for tag in ("pre", "code"))
+
+
+def _is_commented(file: File, found: Sighting) -> bool:
+    if _COMMENT.match(line_before(file.text, found.start)):
+        return True
+    before = file.text[max(0, found.start - 3000) : found.start]
+    preceding, quotes, _ = before.rpartition('"""')
+    return bool(quotes and _BEFORE_DOCSTRING.search(preceding[-120:]))
+
+
+def _for_one_build_step(file: File, found: Sighting) -> bool:
+    """As in `RUN SECRET_KEY=x ./manage.py collectstatic`."""
+    return found.kind is Kind.KEY and "Dockerfile" in file.path and bool(_COMMAND.match(file.text, found.end))
 
 
 def _is_constant(name: str) -> bool:
@@ -161,7 +199,12 @@ def _is_constant(name: str) -> bool:
 
 def _for_development(file: File, found: Sighting, setting: Setting) -> bool:
     local = found.kind is Kind.CONNECTION and _LOCAL_HOST.match(file.text, found.end)
-    return setting is Setting.DEVELOPMENT or bool(local or _DEVELOPMENT_NAME.search(words(found.name)))
+    container = (
+        found.kind is not Kind.KEY and found.look is not Look.RANDOM and _COMPOSE_FILE.search(file.path)
+    )
+    return setting is Setting.DEVELOPMENT or bool(
+        local or container or _DEVELOPMENT_NAME.search(words(found.name))
+    )
 
 
 def _a(noun: str) -> str:

@@ -15,14 +15,18 @@ class Setting(Enum):
 
 
 _BY_PATH = {
-    Setting.FOREIGN: r"""\.(?:pot?|xliff|xlf|arb|strings|resx|lock|sum|map|svg|s?css|less)$ | [-.]lock\.(?:json|ya?ml)$
+    Setting.FOREIGN: r"""\.(?:pot?|xliff|xlf|arb|strings|resx|lock|sum|map|svg|s?css|less)$
+        | [-.]lock\.(?:json|ya?ml)$
         | (?:^|/)(?:locales?|langs?|i18n|l10n|translations?)/ | (?:^|/)messages(?:_\w+)?\.properties$""",
     Setting.ILLUSTRATION: r"""\.(?:mdx?|markdown|rst|adoc)$ | (?:^|/)(?:docs?/|readme)
-        | (?:^|[/._-])(?:example|sample)s?(?:\.\w+)?$ | [._-](?:template|tmpl|tpl|dist)(?:\.(?:env|ya?ml|json|ini|toml))?$
-        | (?:^|/)(?:openapi|swagger)[^/]*\.(?:ya?ml|json)$""",
-    Setting.TEST: r"""(?:^|/)(?:\.github/workflows/|\.circleci/|\.gitlab-ci|\.travis|phpunit\.xml|factories/)
+        | (?:^|[/._-])(?:example|sample)s?(?:\.\w+)?$
+        | [._-](?:template|tmpl|tpl|dist)(?:\.(?:env|ya?ml|json|ini|toml))?$
+        | (?:^|/)(?:openapi|swagger)[^/]*\.(?:ya?ml|json)$ | postman_collection\.json$""",
+    Setting.TEST: r"""(?:^|/)(?:\.github/workflows/|\.circleci/|\.gitlab-ci|\.travis|phpunit\.xml
+            |factories/|smoke[_-]?test)
         | (?:^|[/._-])(?:test|testing|ci|e2e)(?:\.\w+)?$""",
-    Setting.DEVELOPMENT: r"(?:^|[/._-])(?:dev|development|devcontainer|local|override)(?:\.\w+)?$ | (?:^|/)\.?dev(?:container)?/",
+    Setting.DEVELOPMENT: r"""(?:^|[/._-])(?:dev|development|devcontainer|local|override)(?:\.\w+)?$
+        | (?:^|/)\.?dev(?:container)?/""",
 }
 _PATTERNS = [
     (setting, re.compile(pattern, re.VERBOSE | re.IGNORECASE)) for setting, pattern in _BY_PATH.items()

@@ -18,6 +18,9 @@ MOST_IN_A_FILE = 200
 MOST_EXCUSED = 25  # of test data and illustrations: enough to show how they were judged
 
 
+_SHOWN_BY_USE = (FactKind.USED_AS_CREDENTIAL, FactKind.PLACEHOLDER_USED)
+
+
 @dataclass(frozen=True)
 class _Lead:
     span: Span
@@ -91,9 +94,6 @@ class SecretsWitness:
             label=Severity.of(score),
             facts=(*facts, *scene.standing(place)),
         )
-
-
-_SHOWN_BY_USE = (FactKind.USED_AS_CREDENTIAL, FactKind.PLACEHOLDER_USED)
 
 
 def _stored(scene: Scene, file: File, setting: Setting) -> Iterator[_Lead]:
