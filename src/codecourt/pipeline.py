@@ -1,9 +1,11 @@
 """The stages of an audit, in order. Every door into the court comes through `audit`."""
 
+import gc
 import os
 import time
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -168,6 +170,19 @@ def _question(name: str, scene: Scene) -> clerk.Statement:
     return witness.rules, witness.testify(scene)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A trial makes many records and no cycles, and each collection would walk the whole analysis."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def _try(
     scene: Scene, vault: Vault, depositions: Sequence[clerk.Deposition], settings: Settings, emit: Listener
 ) -> Docket:

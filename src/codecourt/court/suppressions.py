@@ -12,7 +12,8 @@ from codecourt.settings import Settings, SuppressRule
 FORM = "codecourt: ignore RULE -- reason"
 
 _MARK = re.compile(r"codecourt *: *ignore\b(?P<request>.*)", re.IGNORECASE)
-_OPENER = re.compile(r"\{?/\*|\{?#|//|<!--|--|;|\*")
+_OPENERS = ("#", "//", "*", "--", ";")  # how `/*`, `<!--` and `{#` end, too
+_ALONE = re.compile(r"\W*$|# |//")
 _CLOSER = re.compile(r"\*/|-->|#\}")
 _RULE = r"\w+(?:[-./]\w+)*"
 _REQUEST = re.compile(
@@ -84,11 +85,10 @@ def _comments_by_line(file: File) -> dict[int, list[_Comment]]:
     comments: dict[int, list[_Comment]] = {}
     for mark in _MARK.finditer(file.text):
         line = file.line_at(mark.start())
-        before = file.text[file.line_starts[line - 1] : mark.start()].lstrip()
+        before = file.text[file.line_starts[line - 1] : mark.start()].strip()
         request = _REQUEST.match(_CLOSER.split(mark["request"], maxsplit=1)[0])
-        if request and _OPENER.search(before):
+        if request and before.endswith(_OPENERS):
             rules = tuple(rule.strip().lower() for rule in (request["rules"] or "").split(","))
             comment = _Comment(f"{file.path}:{line}", rules, (request["reason"] or "").strip())
-            alone = _OPENER.match(before)
-            comments.setdefault(line + 1 if alone else line, []).append(comment)
+            comments.setdefault(line + 1 if _ALONE.match(before) else line, []).append(comment)
     return comments
