@@ -6,6 +6,7 @@ Every command pays for what these modules import, so each imports its heavy part
 import gc
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
@@ -14,6 +15,7 @@ import typer
 from codecourt.cli.audit import audit
 from codecourt.cli.explain import explain
 from codecourt.cli.output import show, warn
+from codecourt.record import CourtError
 
 COULD_NOT_RUN = 2
 
@@ -58,14 +60,10 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _report_failure(error: BaseException) -> None:
-    import traceback
-
-    from codecourt.record import CourtError
-
     if isinstance(error, CourtError):
         warn(str(error))
         return
     # The exception's own message may quote the audited code, credentials included.
     cause = error.__context__ if isinstance(error, SystemExit | typer.Abort) and error.__context__ else error
-    traceback.print_tb(cause.__traceback__)
+    traceback.print_tb(cause.__traceback__, limit=-6)
     warn(f"stopped by a fault of its own ({type(cause).__name__}). Please report it with the lines above.")

@@ -1,5 +1,6 @@
 """`codecourt audit`."""
 
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +9,11 @@ from typer import Argument, Option
 
 import codecourt
 from codecourt.cli.output import check_writable, save, screen, show, warn
-from codecourt.reports import PLAIN, Format, render
+from codecourt.cli.progress import progress
+from codecourt.record import Case, CourtError
+from codecourt.reports import Format, render
+from codecourt.reports.inert import inert, without_ci_commands
+from codecourt.reports.wording import exit_reason, verdict
 
 SUFFIXES = {
     ".sarif.json": "sarif",
@@ -79,9 +84,7 @@ def audit(
       2  could not run
       3  passed, but part of the code was not examined
     """
-    from codecourt.cli.progress import progress
-
-    if output == Path("-"):
+    if output in (Path("-"), Path("/dev/stdout")):
         output = None
     chosen = _choose_format(format, output)
     if output:
@@ -109,24 +112,24 @@ def audit(
             trust_target=trust_target or None,
         )
 
-    from codecourt.reports.inert import inert
-    from codecourt.reports.wording import exit_reason, headline, tally
-
-    if output:
-        save(render(case, chosen, verbose, PLAIN), output)
-        show(f"{headline(case)}. {tally(case)}\nReport: {inert(str(output))}\n{exit_reason(case)}\n")
-    elif chosen is Format.TEXT:
-        show(render(case, chosen, verbose, screen()))
-    else:
-        show(render(case, chosen, verbose), encoding="utf-8")
-        if case.exit_code:
-            warn(exit_reason(case))
+    _deliver(case, chosen, verbose, output)
     raise typer.Exit(case.exit_code)
 
 
-def _choose_format(name: str | None, output: Path | None) -> Format:
-    from codecourt.record import CourtError
+def _deliver(case: Case, format: Format, verbose: bool, output: Path | None) -> None:
+    if output:
+        save(render(case, format, verbose), output)
+        lines = [*verdict(case), f"Report: {output}", exit_reason(case)]
+        show(without_ci_commands("".join(f"{inert(line)}\n" for line in lines)))
+    elif format is Format.TEXT:
+        show(render(case, format, verbose, screen()))
+    else:
+        show(render(case, format, verbose), encoding="utf-8")
+        if case.exit_code:
+            warn(exit_reason(case))
 
+
+def _choose_format(name: str | None, output: Path | None) -> Format:
     formats = ", ".join(Format)
     if name is None and output and output.suffix:
         name = next((name for suffix, name in SUFFIXES.items() if output.name.lower().endswith(suffix)), None)
@@ -139,10 +142,6 @@ def _choose_format(name: str | None, output: Path | None) -> Format:
 
 
 def _refuse_to_overwrite(output: Path, *inputs: Path | None) -> None:
-    from os.path import realpath
-
-    from codecourt.record import CourtError
-
     if any(file and realpath(file) == realpath(output) for file in inputs):
         raise CourtError(f"--output would overwrite {output}, which the audit reads")
 

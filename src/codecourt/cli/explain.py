@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated
+from difflib import get_close_matches
+from typing import Annotated
 
 from typer import Argument
 
 from codecourt.cli.output import screen, show
-
-if TYPE_CHECKING:
-    from codecourt.record import Rule
+from codecourt.record import CourtError, Rule
 
 
 def explain(
@@ -28,15 +27,11 @@ def explain(
         show(explain_rules(_look_up(rule, rules), screen()))
 
 
-def _look_up(name: str, rules: Mapping[str, "Rule"]) -> list["Rule"]:
-    from difflib import get_close_matches
-
-    from codecourt.record import CourtError
-
+def _look_up(name: str, rules: Mapping[str, Rule]) -> list[Rule]:
     wanted = re.sub(r"[\s_]+", "-", name.strip().lower())
     cwe = re.fullmatch(r"(?:cwe-?)?0*(\d+)", wanted)
     if found := [rule for rule in rules.values() if rule.id == wanted or (cwe and cwe[1] == str(rule.cwe))]:
         return found
     close = [id for id in rules if wanted and wanted in id] or get_close_matches(wanted, rules, cutoff=0.7)
-    hint = f"Did you mean {' or '.join(close)}?" if close else "`codecourt explain` lists them all."
+    hint = f"Did you mean {' or '.join(close[:3])}?" if close else "`codecourt explain` lists them all."
     raise CourtError(f"there is no rule '{name}'. {hint}")

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from codecourt.record import CourtError
 from codecourt.reports import PLAIN, Screen
-from codecourt.reports.inert import inert
+from codecourt.reports.inert import inert, without_ci_commands
 
 WIDEST_READABLE = 110
 
@@ -39,7 +40,7 @@ def show(text: str, encoding: str | None = None) -> None:
 
 
 def warn(message: str) -> None:
-    print(f"codecourt: {inert(message)}", file=sys.stderr)
+    print(without_ci_commands(f"codecourt: {inert(message)}"), file=sys.stderr)
 
 
 def check_writable(file: Path) -> None:
@@ -76,6 +77,4 @@ def _writing(name: str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        from codecourt.record import CourtError
-
         raise CourtError(f"cannot write to {name}: {error.strerror or error}") from error

@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from codecourt.record import Case
+from codecourt.record import Case
 
 
 class Format(StrEnum):
@@ -26,7 +24,7 @@ class Screen:
 PLAIN = Screen()
 
 
-def render(case: "Case", format: Format | str, verbose: bool = False, screen: Screen = PLAIN) -> str:
+def render(case: Case, format: Format | str, verbose: bool = False, screen: Screen = PLAIN) -> str:
     """The report on a case. Only the chosen format's renderer is imported."""
     match Format(format):
         case Format.TEXT:

@@ -11,5 +11,9 @@ def render_json(case: Case) -> str:
 
 
 def case_schema() -> str:
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return json.dumps(dialect | Case.model_json_schema(mode="serialization"), indent=2) + "\n"
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **Case.model_json_schema()}
+    # Every field is written, defaults too, and a reader may rely on that.
+    for record in (schema, *schema["$defs"].values()):
+        if "properties" in record:
+            record["required"] = list(record["properties"])
+    return json.dumps(schema, indent=2) + "\n"

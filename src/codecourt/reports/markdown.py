@@ -1,6 +1,6 @@
 """The report as a Markdown document, for a client or a pull request."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from codecourt.record import Case, Exhibit, Finding, Outcome, Route, Severity
 from codecourt.reports import wording
@@ -12,7 +12,7 @@ from codecourt.reports.wording import duration, where
 Blocks = Iterator[str]
 
 CODE_WIDTH = 100
-EXAMPLE_PATHS = 5  # shown of those set aside for one reason, without -v
+EXAMPLE_PLACES = 5  # shown of those acquitted or set aside for one reason, without -v
 
 
 def render_markdown(case: Case, verbose: bool) -> str:
@@ -23,7 +23,7 @@ def render_markdown(case: Case, verbose: bool) -> str:
         *_unproven(case),
         *_fixed(case),
         *_attack_surface(case),
-        *_acquitted(case),
+        *_acquitted(case, verbose),
         *_suppressed(case),
         *_not_examined(case, verbose),
     ]
@@ -44,6 +44,7 @@ def _summary(case: Case) -> Blocks:
         "Audited": f"{case.started:%Y-%m-%d}, with codecourt {case.tool_version}.",
     }
     yield "\n".join(f"- **{name}:** {prose(text)}" for name, text in facts.items() if text)
+    yield from (f"> {prose(notice)}" for notice in wording.notices(case))
     if urgent := fix_first(case):
         yield "## Fix first"
         yield "\n".join(
@@ -54,7 +55,7 @@ def _summary(case: Case) -> Blocks:
 
 
 def _title(case: Case, finding: Finding) -> str:
-    return prose(wording.title(case, finding))
+    return prose(case.rules[finding.rule].title)
 
 
 def _findings(case: Case, verbose: bool) -> Blocks:
@@ -151,12 +152,19 @@ def _route(route: Route) -> tuple[str, ...]:
     )
 
 
-def _acquitted(case: Case) -> Blocks:
+def _acquitted(case: Case, verbose: bool) -> Blocks:
     if findings := with_outcome(case, Outcome.ACQUITTED):
         yield "## Acquitted"
         yield "These look dangerous, but the code shows that they are harmless."
-        rows = ((_title(case, f), code(where(f)), prose(f.reason)) for f in findings)
-        yield table(("Charge", "Place", "Why it is harmless"), rows)
+        rows = (
+            (_title(case, alike[0]), prose(reason), _some_of(map(where, alike), verbose))
+            for (_, reason), alike in group(findings, lambda finding: (finding.rule, finding.reason)).items()
+        )
+        yield table(("Charge", "Why it is harmless", "Places"), rows)
+
+
+def _some_of(places: Iterable[str], verbose: bool) -> str:
+    return wording.some_of([*map(code, places)], None if verbose else EXAMPLE_PLACES)
 
 
 def _suppressed(case: Case) -> Blocks:
@@ -182,7 +190,7 @@ def _not_examined(case: Case, verbose: bool) -> Blocks:
     if set_aside := skips.get(False):
         yield "Set aside on purpose, or read in part:"
         rows = (
-            (prose(reason), wording.some_of([*map(code, paths)], None if verbose else EXAMPLE_PATHS))
+            (prose(reason), _some_of(paths, verbose))
             for reason, paths in wording.paths_by_reason(set_aside).items()
         )
         yield table(("Reason", "Paths"), rows)

@@ -3,16 +3,12 @@
 Rich supplies the colours only: its layout engine takes seconds over a few thousand findings.
 """
 
-import re
 import textwrap
 
 from rich.style import Style
 
 from codecourt.reports import Screen
-from codecourt.reports.inert import inert
-
-# CI runners obey a log line that starts with `::`, or that holds `##[` or `##vso[`.
-CI_COMMAND = re.compile(r"^ *:(?=:)|#(?=#(vso)?\[)", re.MULTILINE | re.IGNORECASE)
+from codecourt.reports.inert import inert, without_ci_commands
 
 
 class Page:
@@ -52,8 +48,7 @@ class Page:
             margin = " " * len(label)
 
     def text(self) -> str:
-        text = "\n".join(self._lines).rstrip("\n") + "\n"
-        return CI_COMMAND.sub(r"\g<0> ", text)
+        return without_ci_commands("\n".join(self._lines).rstrip("\n") + "\n")
 
     def _paint(self, text: str, style: str) -> str:
         return Style.parse(style).render(text) if self._colour and style else text

@@ -13,7 +13,7 @@ from codecourt.reports.wording import duration, rule_tags
 def list_rules(rules: Collection[Rule], screen: Screen) -> str:
     page = Page(screen)
     widest = max(len(rule.id) for rule in rules)
-    for witness, its_rules in group(rules, lambda rule: rule.witness).items():
+    for witness, its_rules in group(_in_order(rules), lambda rule: rule.witness).items():
         page.heading(f"Rules of the {witness} witness")
         for rule in its_rules:
             page.paragraph(f"{_cwe(rule):<10}{rule.title}", rule.id.ljust(widest + 2))
@@ -41,6 +41,7 @@ def explain_rules(rules: Collection[Rule], screen: Screen) -> str:
 
 
 def rules_page(rules: Collection[Rule], preamble: str) -> str:
+    rules = _in_order(rules)
     rows = (
         (f"[{rule.id}](#{rule.id})", prose(rule.title), rule.witness, _cwe(rule), Severity.of(rule.impact))
         for rule in rules
@@ -58,6 +59,10 @@ def rules_page(rules: Collection[Rule], preamble: str) -> str:
             code_block(rule.safe_example.splitlines(), rule.language),
         ]
     return "\n\n".join(blocks) + "\n"
+
+
+def _in_order(rules: Collection[Rule]) -> list[Rule]:
+    return sorted(rules, key=lambda rule: (rule.witness, rule.id))
 
 
 def _cwe(rule: Rule) -> str:

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from codecourt.record import Case, Change, Exhibit, Finding, Rule, Severity
 from codecourt.reports.inert import inert
 from codecourt.reports.sorting import to_fix
-from codecourt.reports.wording import failures
+from codecourt.reports.wording import failures, notices
 
 Json = dict[str, Any]
 
@@ -130,6 +130,8 @@ def _notifications(case: Case, dropped: int) -> Iterator[Json]:
                 "message": _message(f"{skip.path} was not examined: {skip.reason}"),
                 "locations": [{"physicalLocation": _artifact(skip.path)}],
             }
+    for notice in notices(case):
+        yield {"level": "note", "message": _message(notice)}
     if dropped:
         text = (
             f"The {dropped:,} least severe results were left out, to keep within GitHub's limits. "

@@ -46,6 +46,7 @@ class _Report:
         self.suppressed()
         self.fixed()
         self.set_aside()
+        self.notices()
         self.gaps()
         self.closing()
         return self.page.text()
@@ -64,6 +65,7 @@ class _Report:
             for problem in problems:
                 self.problem(problem)
                 page.paragraph(problem[0].remedy.advice, MARGIN)
+                page.blank()
 
     def closing(self) -> None:
         case, page = self.case, self.page
@@ -83,10 +85,13 @@ class _Report:
         page.paragraph(wording.exit_reason(case), style="bold")
 
     def problem(self, findings: Sequence[Finding]) -> None:
-        more = f" and {len(findings) - 1:,} more" if len(findings) > 1 else ""
-        self.title(findings[0], f" at {where(findings[0])}{more}")
+        self.title(findings[0])
+        self.places(findings, limit=1)
 
-    def title(self, finding: Finding, rest: str) -> None:
+    def places(self, findings: Sequence[Finding], limit: int) -> None:
+        self.page.paragraph(wording.some_of([*map(where, findings)], limit), MARGIN, style="cyan")
+
+    def title(self, finding: Finding, rest: str = "") -> None:
         change = f" [{wording.CHANGES[finding.change]}]" if finding.change else ""
         self.page.paragraph(
             self.case.rules[finding.rule].title + rest + change,
@@ -109,7 +114,7 @@ class _Report:
         page, first = self.page, on_one_line[0]
         for finding in on_one_line:
             self.title(finding, f" ({wording.rule_tags(self.case.rules[finding.rule])})")
-        page.paragraph(where(first) + (f" in {first.scope}" if first.scope else ""), MARGIN, style="cyan")
+        page.paragraph(where(first) + (f" ({first.scope})" if first.scope else ""), MARGIN, style="cyan")
         shown = None
         for finding in on_one_line:
             page.blank()
@@ -157,9 +162,10 @@ class _Report:
             for on_one_line in by_line(findings):
                 self.in_full(on_one_line)
             return
-        for finding in findings[:BRIEF_LIST]:
-            self.briefly(finding, finding.reason)
-        self.more(len(findings) - BRIEF_LIST)
+        doubts = list(group(findings, lambda f: (f.rule, f.severity, f.change, f.reason)).values())
+        for alike in doubts[:BRIEF_LIST]:
+            self.briefly(alike, alike[0].reason)
+        self.more(sum(map(len, doubts[BRIEF_LIST:])))
 
     def acquitted(self) -> None:
         if self.verbose and (findings := with_outcome(self.case, Outcome.ACQUITTED)):
@@ -171,16 +177,17 @@ class _Report:
         if findings := suppressed(self.case):
             self.page.heading(f"{len(findings):,} suppressed")
             for finding in findings:
-                self.briefly(finding, wording.suppression(finding))
+                self.briefly([finding], wording.suppression(finding))
 
     def fixed(self) -> None:
         if (comparison := self.case.comparison) and comparison.fixed:
             self.page.heading(f"{len(comparison.fixed):,} fixed")
             for finding in comparison.fixed:
-                self.page.paragraph(f"{wording.title(self.case, finding)}, was at {where(finding)}", "- ")
+                self.page.paragraph(f"{self.case.rules[finding.rule].title}, was at {where(finding)}", "- ")
 
-    def briefly(self, finding: Finding, remark: str) -> None:
-        self.title(finding, f" at {where(finding)}")
+    def briefly(self, alike: Sequence[Finding], remark: str) -> None:
+        self.title(alike[0])
+        self.places(alike, limit=BRIEF_LIST)
         self.page.paragraph(remark, MARGIN)
 
     def more(self, number: int) -> None:
@@ -191,6 +198,12 @@ class _Report:
         if skips := [skip for skip in self.case.coverage.skipped if not skip.gap]:
             self.page.heading("Set aside, or read in part")
             self.skips(wording.paths_by_reason(skips), examples=2)
+
+    def notices(self) -> None:
+        if notices := wording.notices(self.case):
+            self.page.heading("Notes")
+            for notice in notices:
+                self.page.paragraph(notice, "- ")
 
     def gaps(self) -> None:
         coverage = self.case.coverage

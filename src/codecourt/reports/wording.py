@@ -51,9 +51,9 @@ def rule_tags(rule: Rule) -> str:
     return f"{rule.id}, CWE-{rule.cwe}" if rule.cwe else rule.id
 
 
-def title(case: Case, finding: Finding) -> str:
-    """A fixed finding may cite a rule that this case no longer holds."""
-    return case.rules[finding.rule].title if finding.rule in case.rules else finding.rule
+def verdict(case: Case) -> list[str]:
+    """What someone must hear even if they never open the report."""
+    return [line for line in (f"{headline(case)}.", tally(case), changes(case), *notices(case)) if line]
 
 
 def headline(case: Case) -> str:
@@ -62,7 +62,8 @@ def headline(case: Case) -> str:
 
 
 def meaning(case: Case) -> str:
-    return RULINGS[case.ruling][1]
+    _, text = RULINGS[case.ruling]
+    return f"{text} Suppressed findings are not counted." if suppressed(case) else text
 
 
 def noun(case: Case) -> str:
@@ -118,7 +119,9 @@ def attack_surface(case: Case) -> str:
 def exit_reason(case: Case) -> str:
     gate = case.gate
     gated = f"new {noun(case)}" if case.comparison else noun(case)
-    if gate.fail_on is None:
+    if case.ruling is None:
+        reason = "charges that were not tried cannot fail the audit (--evidence-only)"
+    elif gate.fail_on is None:
         reason = "no finding can fail the audit (--fail-on never)"
     else:
         failing = count(len(gate.failing), gated) if gate.failing else f"no {gated}"
@@ -126,6 +129,11 @@ def exit_reason(case: Case) -> str:
     if not case.coverage.complete:
         reason += f", {'and' if gate.failing else 'but'} part of the code was not examined"
     return f"Exit code {case.exit_code}: {reason}."
+
+
+def notices(case: Case) -> list[str]:
+    revealed = ["Credentials are not masked (--reveal). Take care who sees this report."]
+    return [*case.notices, *(revealed if case.revealed else ())]
 
 
 def failures(case: Case) -> list[str]:
