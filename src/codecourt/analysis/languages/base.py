@@ -14,9 +14,9 @@ from codecourt.analysis.languages import literals
 
 NOTHING = ir.Opaque([])
 LITERAL_TYPE = "%literal"  # a type that lists its few constant values
+LONGEST_CHAIN = 20  # a longer one is flattened, as its depth would exhaust the stack of whoever reads it
 
 _ERROR_KIND = 0xFFFF
-_LONGEST_SUM = 100  # a longer one is flattened, as its depth would exhaust the stack of whoever reads it
 
 
 class Resolver(Protocol):
@@ -85,7 +85,10 @@ class Lowering:
 
     def each(self, node: Syntax | None) -> list[ir.Node]:
         """The node's named children, lowered."""
-        return [self.lower(child) for child in children(node)]
+        if node is None:
+            return []
+        handlers = self._handlers
+        return [handlers[c.kind_id](self, c) for c in node.named_children if not c.is_extra or c.is_error]
 
     def statements(self, node: Syntax | None) -> list[ir.Node]:
         """The node's named children, lowered for their effects alone."""
@@ -226,7 +229,7 @@ class Lowering:
         links.reverse()
         total = self.lower(head)
         terms = [self.field(link, "right") for link in links]
-        if len(terms) > _LONGEST_SUM:
+        if len(terms) > LONGEST_CHAIN:
             terms.insert(0, total)
             return joined(terms, start, node.end_byte) if any(map(_is_text, terms)) else ir.Opaque(terms)
         for i, term in enumerate(terms):

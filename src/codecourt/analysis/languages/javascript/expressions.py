@@ -65,7 +65,7 @@ class Expressions(Lowering):
                 parts.append(ir.Const(self._decoded(low, child.start_byte), low, child.start_byte))
                 parts.append(self.lower(child))
                 low = child.end_byte
-        return [*parts, ir.Const(self._decoded(low, high), low, high)]
+        return [*parts, ir.Const(self._decoded(low, high), low, max(low, high))]
 
     def on_regex(self, node: Syntax) -> ir.Node:
         parts = node.child_by_field_name("pattern"), node.child_by_field_name("flags")

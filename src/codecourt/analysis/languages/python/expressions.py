@@ -5,6 +5,7 @@ from tree_sitter import Node as Syntax
 
 from codecourt.analysis import ir
 from codecourt.analysis.languages.base import (
+    LONGEST_CHAIN,
     NOTHING,
     Lowering,
     after,
@@ -19,6 +20,7 @@ _LETTERS = {"a": "\a", "\\": "\\", "'": "'", '"': '"'}
 _BYTES = Escapes("", _LETTERS, "\\")
 _TEXT = Escapes(r"|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[\w -]{1,100}\}", _LETTERS, "\\")
 
+_QUOTES = b"'\""
 _NEGATED = {"not in": "in", "is not": "is"}
 _SEQUENCES = {"pattern_list", "tuple_pattern", "list_pattern", "tuple", "list"}
 _WRAPPERS = {"as_pattern_target", "parenthesized_expression", "list_splat_pattern", "list_splat"}
@@ -43,6 +45,9 @@ class Expressions(Lowering):
 
     def on_string(self, node: Syntax) -> ir.Node:
         start, end = node.byte_range
+        spelling = self.source[start:end]
+        if spelling[0] in _QUOTES and spelling[1:2] != spelling[:1] and spelling[-1] == spelling[0]:
+            return ir.Const(_TEXT.decode(spelling[1:-1].decode()), start, end)  # nearly all strings
         opener = self.text(node.child(0)).lower()
         prefix = opener.rstrip("'\"`")
         low, high = start + len(opener), end - len(opener) + len(prefix)
@@ -53,7 +58,7 @@ class Expressions(Lowering):
             if child.type == "interpolation":
                 parts += self._fragment(low, child.start_byte, prefix), self.lower(child)
                 low = child.end_byte
-        parts.append(self._fragment(low, high, prefix))
+        parts.append(self._fragment(low, max(low, high), prefix))
         if "t" in prefix:
             return self.builtin("%template", [ir.Seq(parts[::2]), *parts[1::2]], node)
         return joined(parts, start, end)
@@ -133,11 +138,8 @@ class Expressions(Lowering):
     # Collections
 
     def item(self, node: Syntax) -> ir.Node:
-        value = self.lower(node)
-        return ir.Spread(value) if self._starred(node) else value
-
-    def _starred(self, node: Syntax) -> bool:
-        return self.source.startswith(b"*", node.start_byte)
+        value = self._handlers[node.kind_id](self, node)
+        return ir.Spread(value) if self.source.startswith(b"*", node.start_byte) else value
 
     def on_list(self, node: Syntax) -> ir.Node:
         return ir.Seq([self.item(child) for child in children(node)])
@@ -215,6 +217,8 @@ class Expressions(Lowering):
     def on_comparison_operator(self, node: Syntax) -> ir.Node:
         start, end = node.byte_range
         left, *operands = self.each(node)
+        if len(operands) > LONGEST_CHAIN:
+            return ir.Opaque([left, *operands])
         chain: ir.Node | None = None
         tokens = node.children_by_field_name("operators")
         for i, (token, right) in enumerate(zip(tokens, operands, strict=False), 1):
@@ -266,7 +270,7 @@ class Expressions(Lowering):
         whole = self.keep(value, node, steps)
         counted = True  # positions are known until a starred target has taken its share
         for i, part in enumerate(children(target)):
-            if self._starred(part):
+            if self.source.startswith(b"*", part.start_byte):
                 value, counted = whole, False
             else:
                 value = ir.Index(whole, ir.Const(i), *part.byte_range) if counted else ir.Element(whole)

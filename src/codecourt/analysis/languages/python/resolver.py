@@ -1,9 +1,11 @@
 """Finds the file that a Python import names, without knowing the `sys.path` that it will run with."""
 
+import re
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
-from posixpath import dirname, join, splitext
+from collections.abc import Iterator, Mapping
+from functools import cache
+from posixpath import basename, dirname, join, splitext
 
 from codecourt.analysis.languages.base import upwards
 
@@ -16,10 +18,12 @@ class PythonResolver:
         self._files: dict[str, str] = {}
         self._packages: set[str] = set()
         self._folders: set[str] = set()
-        for path in files:
+        self._sources: dict[str, str] = {}  # by path
+        for path, text in files.items():
             stem, suffix = splitext(path)
             if suffix.lower() not in SUFFIXES:
                 continue
+            self._sources[path] = text
             folder, _, name = stem.rpartition("/")
             self._folders.update(upwards(folder))
             if name == "__init__":
@@ -28,7 +32,9 @@ class PythonResolver:
             else:
                 self._files.setdefault(stem, path)
         self._roots = self._roots_by_name()
-        self._found: dict[tuple[str, str], str | None] = {}
+        self._find = cache(self._search)
+        self._runs_from = cache(self._is_run_from)
+        self._is_namespace = cache(self._is_used_as_package)
 
     def _roots_by_name(self) -> dict[str, list[str]]:
         """For each top-level name, the folders from which any file of the project might import it."""
@@ -44,10 +50,12 @@ class PythonResolver:
         return any(above in self._packages for above in upwards(folder) if above)
 
     def resolve(self, importer: str, module: str) -> str | None:
-        key = dirname(importer), module
-        if key not in self._found:
-            self._found[key] = self._relative(*key) if module.startswith(".") else self._absolute(*key)
-        return self._found[key]
+        found = self._find(dirname(importer), module)
+        # `import jwt` in a `jwt.py` can only work if it means the library.
+        return None if found == importer and basename(importer) == f"{module}.py" else found
+
+    def _search(self, folder: str, module: str) -> str | None:
+        return self._relative(folder, module) if module.startswith(".") else self._absolute(folder, module)
 
     def _relative(self, folder: str, module: str) -> str | None:
         name = module.lstrip(".")
@@ -58,17 +66,47 @@ class PythonResolver:
         top, *rest = module.split(".")
         if not top or top in sys.stdlib_module_names:
             return None
-        nearby = [root for root in upwards(folder) if not self._in_package(root) or self._is_run_from(root)]
+        nearby = [
+            root
+            for root in upwards(folder)
+            if self._at(join(root, top)) and (not self._in_package(root) or self._runs_from(root))
+        ]
         others = sorted(self._roots.get(top, ()), key=lambda root: -_shared_depth(root, folder))
-        roots = [root for root in nearby + others if self._at(join(root, top)) is not None]
+        tops = [join(root, top) for root in nearby + others]
         # As in Python itself, a mere folder yields to a real module further along the path.
-        real = [root for root in roots if join(root, top) in self._files]
-        stems = [join(root, top, *rest) for root in real + roots]
-        return next((found for stem in stems if (found := self._at(stem)) is not None), None)
+        tops.sort(key=lambda stem: stem not in self._files)
+        for stem in tops:
+            found = self._at(join(stem, *rest))
+            if found and (rest or stem in self._files or self._is_namespace(stem)):
+                return found
+        return None
 
-    def _is_run_from(self, folder: str) -> bool:
-        """Django puts the folder of `manage.py` on the path, even if that folder is a package."""
-        return join(folder, "manage") in self._files and not self._in_package(dirname(folder))
+    def _is_run_from(self, package: str) -> bool:
+        """Whether a top-level package is itself on the path, as the folder of a script is."""
+        if self._in_package(dirname(package)):
+            return False
+        if join(package, "manage") in self._files:
+            return True
+        own = {basename(path): text for path, text in self._sources.items() if dirname(path) == package}
+        return (
+            any(name in ("main.py", "app.py") or "__main__" in text for name, text in own.items())
+            and not any("from ." in text for text in own.values())
+            and not any(self._imports_of(basename(package)))
+        )
+
+    def _is_used_as_package(self, folder: str) -> bool:
+        """False for a folder that is merely named after a library, as `examples/celery` may be."""
+        words = {word for line in self._imports_of(basename(folder)) for word in re.findall(r"\w+", line)}
+        return not words or any(self._at(join(folder, word)) for word in words)
+
+    def _imports_of(self, name: str) -> Iterator[str]:
+        """The statements, anywhere in the project, that import a top-level name or from it."""
+        statement = re.compile(
+            rf"^[ \t]*(?:from|import) {re.escape(name)}\b[^(\n]*(?:\([^()]*)?", re.MULTILINE
+        )
+        for text in self._sources.values():
+            if f"from {name}" in text or f"import {name}" in text:
+                yield from statement.findall(text)
 
     def _at(self, stem: str) -> str | None:
         return self._files.get(stem) or (stem if stem in self._folders else None)

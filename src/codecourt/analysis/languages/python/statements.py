@@ -4,6 +4,7 @@ from tree_sitter import Node as Syntax
 
 from codecourt.analysis import ir
 from codecourt.analysis.languages.base import (
+    LONGEST_CHAIN,
     NOTHING,
     after,
     children,
@@ -187,6 +188,8 @@ class Statements(Definitions):
             value = self.lower(node)
             sign = node.prev_sibling
             return [self.signed("-", value, node) if sign is not None and sign.type == "-" else value]
+        if kind == "dotted_name" and len(parts) > LONGEST_CHAIN:
+            return [NOTHING]
         if kind == "dotted_name" and len(parts) > 1:
             value = self.lower(parts[0])
             for part in parts[1:]:
