@@ -6,12 +6,19 @@ into the file's text as UTF-8. Names that a lowering invents start with `%`.
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from msgspec import Struct
 
 
-class _Node(Struct, array_like=True, tag=True, gc=False, eq=False):
+class Spanned(Protocol):
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+class _Node(Struct, array_like=True, tag=True, tag_field="node", gc=False, eq=False):
     """Nodes form trees, so the garbage collector need not track them."""
 
 

@@ -7,8 +7,13 @@ from functools import cached_property
 from importlib.resources.abc import Traversable
 from typing import Protocol
 
+from codecourt.analysis.languages import language_of
+from codecourt.analysis.lowering import room_for_trees
+from codecourt.analysis.program import Program
+from codecourt.analysis.sources import Sources
 from codecourt.intake.snapshot import Role, Snapshot
 from codecourt.record import Exhibit, Fact, FactKind, Rule, Testimony
+from codecourt.vault import Vault
 
 
 @dataclass
@@ -18,13 +23,35 @@ class Scene:
     snapshot: Snapshot
     jobs: int = 1
 
+    @cached_property
+    def vault(self) -> Vault:
+        return Vault(self.snapshot)
+
+    @cached_property
+    def sources(self) -> Sources:
+        with room_for_trees():
+            return Sources(self.snapshot, self.jobs)
+
+    @cached_property
+    def program(self) -> Program:
+        return Program(self.sources)
+
     def standing(self, place: Exhibit) -> tuple[Fact, ...]:
         """Whether the place is in a test or an example, and if so whether shipped code imports it."""
         role = self.snapshot.files[place.path].role
         kind = {Role.TEST: FactKind.TEST_CODE, Role.EXAMPLE: FactKind.EXAMPLE_CODE}.get(role)
         if kind is None:
             return ()
-        return (Fact(kind=kind, statement=f"{place.path} is {role} code.", exhibits=(place,)),)
+        named = Fact(
+            kind=kind, statement=f"{place.path} is {role} code, to judge by its name.", exhibits=(place,)
+        )
+        importer = self.sources.shipped_by.get(place.path) if language_of(place.path) else None
+        if importer is None:
+            return (named,)
+        exhibit = self.sources.exhibit(importer, "imported here")
+        return named, Fact(
+            kind=FactKind.SHIPPED, statement=f"{exhibit.path} ships, and imports it.", exhibits=(exhibit,)
+        )
 
 
 class Witness(Protocol):

@@ -32,6 +32,7 @@ class Language:
     suffixes: tuple[str, ...]
     lower: Callable[[str, bytes], ir.Module]  # from a path and its UTF-8 text
     resolver: Callable[[Mapping[str, str]], Resolver]
+    submodules: bool = False  # a member of a module may be another module
     implicit_receiver: bool = False  # a bare name in a method may mean a member of its class
 
 

@@ -1,0 +1,71 @@
+"""Finds the parts of a target that the analysis cannot judge, so that silence is never taken for safety."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from posixpath import commonpath, dirname, splitext
+
+from codecourt.analysis.languages import language_of
+from codecourt.analysis.sources import Sources
+from codecourt.intake.snapshot import Role
+from codecourt.record import Skip
+
+_OTHER_LANGUAGES = {
+    ".java": "Java", ".go": "Go", ".php": "PHP", ".rb": "Ruby", ".cs": "C#", ".rs": "Rust", ".kt": "Kotlin", ".scala": "Scala",
+    ".swift": "Swift", ".dart": "Dart", ".ex": "Elixir", ".erl": "Erlang", ".c": "C", ".cc": "C++", ".cpp": "C++", ".pl": "Perl",
+    ".lua": "Lua", ".clj": "Clojure", ".groovy": "Groovy", ".hs": "Haskell", ".sol": "Solidity", ".vb": "Visual Basic",
+    ".vue": "Vue", ".svelte": "Svelte", ".astro": "Astro", ".sh": "shell", ".ps1": "PowerShell",
+}  # fmt: skip
+_SCRIPTING = {"shell", "PowerShell"}  # a component only if there is nothing else
+
+# Web frameworks whose routes we cannot find, by the name that imports them.
+_OTHER_FRAMEWORKS = {
+    "python": {"sanic", "falcon", "pyramid", "cherrypy", "litestar", "blacksheep", "robyn", "web2py", "gluon", "twisted.web", "streamlit", "gradio", "hug", "ninja", "chalice"},
+    "javascript": {"@nestjs/common", "@hapi/hapi", "hapi", "restify", "hono", "elysia", "sails", "@adonisjs/core", "@sveltejs/kit", "@remix-run/node", "h3", "@trpc/server", "meteor/meteor", "polka"},
+}  # fmt: skip
+_COMPONENT_LINES = 200
+_COMPONENT_SHARE = 0.1
+
+
+def unmodelled_components(sources: Sources) -> Iterator[Skip]:
+    files = [file for file in sources.snapshot.files.values() if file.role is Role.SOURCE]
+    modelled = sum(file.text.count("\n") + 1 for file in files if language_of(file.path))
+    others = defaultdict(list)
+    for file in files:
+        language = _OTHER_LANGUAGES.get(splitext(file.path)[1].lower())
+        if language and not language_of(file.path):
+            others[language].append(file)
+    for language, found in others.items():
+        lines = sum(file.text.count("\n") + 1 for file in found)
+        large = lines >= min(_COMPONENT_LINES, _COMPONENT_SHARE * modelled)
+        gap = not modelled or (large and language not in _SCRIPTING)
+        count = f"{len(found)} {language} file{'s' * (len(found) > 1)}"
+        yield Skip(
+            path=_around([file.path for file in found]),
+            reason=f"{count}: we do not analyse {language} code",
+            gap=gap,
+        )
+
+    users = defaultdict(list)
+    for path, unit in sources.units.items():
+        known = _OTHER_FRAMEWORKS.get(unit.language.name, set())
+        for node in unit.module.imports if unit.shipped else ():
+            name = next(
+                (name for name in (node.module, node.module.partition(".")[0]) if name in known), None
+            )
+            if name and sources.resolve(path, node.module) is None:
+                users[name].append(path)
+    for name, paths in users.items():
+        yield Skip(
+            path=_around(paths),
+            reason=f"we do not model {name}, so its routes and inputs may be missed",
+            gap=True,
+        )
+
+
+def _around(paths: list[str]) -> str:
+    if len(set(paths)) == 1:
+        return paths[0]
+    folder = commonpath([dirname(path) for path in paths])
+    return f"{folder}/" if folder else "."

@@ -1,0 +1,56 @@
+"""The interpreter's shared state. Its parts call each other through this one object."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Mapping
+from typing import TYPE_CHECKING
+
+from codecourt.analysis import ir
+from codecourt.analysis.flow import calls, expressions, statements, stores, summaries, types
+from codecourt.analysis.flow.frames import Frame, Hit, Run, Unit
+from codecourt.analysis.flow.modules import Modules
+from codecourt.analysis.flow.objects import Func, Klass
+from codecourt.analysis.flow.taint import Site, Step, Taint
+from codecourt.analysis.flow.values import Value
+
+if TYPE_CHECKING:
+    from codecourt.analysis.flow.registrations import Mounting, Registration
+
+
+class Engine:
+    evaluate = staticmethod(expressions.evaluate)
+    execute = staticmethod(statements.execute)
+    call = staticmethod(calls.call_value)
+    rebind = staticmethod(stores.rebind)
+    store = staticmethod(stores.store)
+    declare = staticmethod(types.declare)
+    typed = staticmethod(types.typed)
+
+    def __init__(self, units: Mapping[str, Unit], resolve: Callable[[str, str], str | None]) -> None:
+        self.modules = Modules(self, units, resolve)
+        self.stored = {name for unit in units.values() for name in unit.module.stored}
+        self.hits: defaultdict[str, list[Hit]] = defaultdict(list)
+        self.registrations: list[Registration] = []
+        self.mountings: list[Mounting] = []
+        self.defined: deque[Func | Klass] = deque()  # waiting to be explored, if nothing calls them
+        self.classes: list[Klass] = []
+        self.runs: list[Run] = []
+        self.run_counts: Counter[ir.Function] = Counter()
+        self.running: list[ir.Function] = []
+        self.shapes: dict[Hashable, int] = {}
+
+    def explore(self, func: Func) -> None:
+        """Runs a function as if called from code that we cannot see."""
+        if None in func.runs:
+            return
+        run = func.runs[None] = Run(func.scope.path, func)
+        values = [summaries.any_receiver(func)]
+        for param in func.node.params:
+            step = Step(Site(run.path, param.start, param.end), "read", param.name)
+            values.append(Value(0, (Taint("parameter", (func, param.name), trail=(step,)),)))
+        summaries.interpret(run, func, values)
+
+    def top_level(self, unit: Unit) -> Frame:
+        self.runs.append(Run(unit.path))
+        return Frame(self, unit, self.runs[-1], None)

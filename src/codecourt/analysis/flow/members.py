@@ -1,0 +1,233 @@
+"""Finds what a name, or a member of a value, refers to."""
+
+from __future__ import annotations
+
+from codecourt.analysis import ir
+from codecourt.analysis.flow.frames import Frame
+from codecourt.analysis.flow.invocation import Invocation
+from codecourt.analysis.flow.modules import exports_of
+from codecourt.analysis.flow.objects import Bound, Func, Instance, Klass, Lib, Module, Ref, Subject, is_known
+from codecourt.analysis.flow.taint import ANY_KEY, Site, Step, Taint
+from codecourt.analysis.flow.values import UNKNOWN, Value, join, join_all, of, read
+from codecourt.analysis.libraries.catalogue import CALLED
+from codecourt.analysis.libraries.rows import EVERY_HAZARD, Origin
+
+# Reading these twice gives the same data, so a check on one read holds for the next.
+_AMBIENT = frozenset({"request", "browser", "identity", "operator"})
+
+
+def outer_name(node: ir.Name, frame: Frame) -> Value:
+    """A name that is not local."""
+    name, engine = node.id, frame.engine
+    scope = frame
+    while True:
+        if frame.unit.language.implicit_receiver and (found := _implicit(node, scope)) is not None:
+            return found
+        if scope.parent is None:
+            break
+        scope = scope.parent
+        if (found := scope.env.get(name)) is not None:
+            return join(found, UNKNOWN) if name in engine.stored and not found.refs else found.loosened()
+    if name == ir.EXPORTS:
+        return exports_of(scope)
+    if (found := engine.modules.unqualified(frame.unit, name)) is not None:
+        return found
+    symbols = [
+        frame.unit.catalogue.globals.member(name),
+        *(star.member(name) for star in frame.unit.foreign_stars),
+    ]
+    symbol = next((symbol for symbol in symbols if symbol.described), None)
+    symbol = symbol or frame.unit.catalogue.parameters.get(name, symbols[0])
+    return library_value(Lib(symbol), node, frame)
+
+
+def member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> Value:
+    """`value.name`, or any item of it if `name` is None."""
+    found = _member(value, name, node, frame)
+    symbol = frame.unit.catalogue.attributes.get(name or "")
+    if symbol is None or is_known(found) or found.fields is not None or found.origins() - {"parameter"}:
+        return found
+    klass = next((ref for ref in value.refs if type(ref) is Klass), None)
+    return library_value(Lib(symbol, klass and Subject(klass.name, klass.site, klass)), node, frame)
+
+
+def _member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> Value:
+    if not value.refs or (value.fields is not None and name in value.fields):
+        return frame.engine.modules.follow(read(value, name))
+    found = declared_members(value, name or ANY_KEY, node, frame)
+    if value.taints or value.other is not None or (name is None and value.fields):
+        data = read(value, name)
+        if not found:
+            return data
+        if found[0].taints and len(found) == 1:
+            return found[0]
+        refs = tuple(
+            ref
+            for each in found
+            for ref in each.refs
+            if type(ref) is not Lib or ref.symbol.described or ref.subject
+        )
+        return join_all([data.but(refs=data.refs + refs), *(each for each in found if each.flat.taints)])
+    return join_all(found)
+
+
+def declared_members(value: Value, name: str, node: ir.Spanned, frame: Frame) -> list[Value]:
+    """What the value's types say of a member, whatever data it holds."""
+    return [found for ref in value.refs if (found := _member_of(ref, value, name, node, frame)) is not None]
+
+
+def library_value(lib: Lib, node: ir.Spanned, frame: Frame) -> Value:
+    symbol = lib.symbol
+    if not symbol.sources:
+        return Value(EVERY_HAZARD, (), (lib,))
+    return Value(0, (source(symbol.sources[0].origin, lib, node, frame),), (lib,))
+
+
+def source(origin: Origin, lib: Lib, node: ir.Spanned, frame: Frame) -> Taint:
+    site = frame.site(node)
+    root = lib.symbol if origin in _AMBIENT else (lib.subject or Subject("", site))._replace(site=site)
+    return Taint(origin, root, trail=(Step(site, "read", lib.symbol.name),))
+
+
+def caught(site: Site) -> Value:
+    return UNKNOWN.but(taints=(Taint("error", Subject("", site), trail=(Step(site, "read"),)),))
+
+
+def members_of(klass: Klass) -> dict[str, Value]:
+    if klass.members is None:
+        scope = klass.scope
+        frame = Frame(scope.engine, scope.unit, scope.run, scope, klass.name)
+        frame.klass = klass
+        klass.members = frame.env
+        scope.engine.execute(klass.node.body, frame)
+        klass.members = frame.env
+    return klass.members
+
+
+def lineage_of(klass: Klass) -> list[Klass]:
+    if klass.lineage is None:
+        klass.lineage = [klass]
+        for base in klass.node.bases:
+            for ref in _classes(
+                klass.scope.engine.evaluate(base.obj if type(base) is ir.Index else base, klass.scope)
+            ):
+                if type(ref) is Klass:
+                    inherited = lineage_of(ref)  # a shared base goes after everything that extends it
+                    klass.lineage = [k for k in klass.lineage if k is klass or k not in inherited]
+                    klass.lineage += [k for k in inherited if k is not klass]
+                    klass.foreign += [lib for lib in ref.foreign if lib not in klass.foreign]
+                elif type(ref) is Lib:
+                    klass.foreign.append(Lib(ref.symbol))
+    return klass.lineage
+
+
+def class_member(klass: Klass, name: str, skip: int = 0) -> Value | None:
+    for each in lineage_of(klass)[skip:]:
+        if (found := members_of(each).get(name)) is not None:
+            return klass.scope.engine.modules.follow(found)
+    return None
+
+
+def prototype_of(func: Func) -> Klass:
+    if func.prototype is None:
+        node = func.node
+        func.prototype = Klass(ir.Class(node.name, [], [], node.start, node.end, node.stop), func.scope)
+        func.prototype.members = {ir.CONSTRUCTOR: of(func)}
+    return func.prototype
+
+
+def foreign_member(
+    klass: Klass, name: str, on_instance: bool, node: ir.Spanned, frame: Frame
+) -> Value | None:
+    """A member inherited from a library's class."""
+    lineage_of(klass)
+    symbols = [
+        (lib.symbol.member(CALLED) if on_instance else lib.symbol).member(name) for lib in klass.foreign
+    ]
+    symbol = next((symbol for symbol in symbols if symbol.described), None)
+    return symbol and library_value(Lib(symbol, Subject(klass.name, klass.site, klass)), node, frame)
+
+
+def bound(found: Value, receiver: Value, node: ir.Spanned, frame: Frame) -> Value:
+    if not found.refs:
+        return found.loosened()
+    first = found.refs[0]
+    if type(first) is Func and first.node.getter:
+        return frame.engine.call(
+            found, Invocation(frame, frame.site(node), first.node.name, receiver, [], {})
+        )
+    return found.but(refs=tuple([Bound(ref, receiver) if type(ref) is Func else ref for ref in found.refs]))
+
+
+def _member_of(ref: Ref, value: Value, name: str, node: ir.Spanned, frame: Frame) -> Value | None:
+    if type(ref) is Lib:
+        klass = ref.subject and ref.subject.klass
+        if (
+            klass
+            and value.taints
+            and (own := class_member(klass, name))
+            and own.refs
+            and type(own.refs[0]) is Func
+        ):
+            return bound(own, value, node, frame)  # a method of the model that this record belongs to
+        symbol = ref.symbol.member(name)
+        return library_value(Lib(symbol, ref.subject), node, frame)
+    if type(ref) is Instance:
+        return _instance_member(ref.klass, value, name, node, frame)
+    if type(ref) is Module:
+        modules = frame.engine.modules
+        if name == ANY_KEY:
+            return join_all(filter(None, (modules.member(ref, each) for each in modules.names(ref))))
+        return modules.member(ref, name)
+    if type(ref) is Klass:
+        found = class_member(ref, name)
+        if found is None:
+            return value if name == "prototype" else foreign_member(ref, name, False, node, frame)
+        first = found.refs[0] if found.refs else None
+        if type(first) is Func and _is_class_method(first.node):
+            return bound(found, value, node, frame)
+        if type(first) is Lib and first.subject is None:  # a manager or a column: it belongs to this model
+            return found.but(refs=(Lib(first.symbol, Subject(ref.name, ref.site, ref)),))
+        return join(found, UNKNOWN) if name in frame.engine.stored and not found.refs else found.loosened()
+    if type(ref) is Func:
+        if name == "prototype":
+            return of(prototype_of(ref))
+        return ref.prototype and class_member(ref.prototype, name)
+    return None
+
+
+def _instance_member(klass: Klass, value: Value, name: str, node: ir.Spanned, frame: Frame) -> Value | None:
+    found = class_member(klass, name)
+    if found is not None and found.refs and type(found.refs[0]) is Func:
+        return bound(found, value, node, frame)
+    if found is None and (inherited := foreign_member(klass, name, True, node, frame)) is not None:
+        return inherited
+    if name not in frame.engine.stored:
+        return found and found.loosened()
+    lineage = lineage_of(klass)
+    if not any(name in each.heap for each in lineage):
+        for ref in (class_member(klass, ir.CONSTRUCTOR) or UNKNOWN).refs:
+            if type(ref) is Func and not frame.engine.run_counts[ref.node]:
+                frame.engine.explore(ref)
+    kept = [each.heap[name] for each in lineage if name in each.heap]
+    known = join_all([*kept, found] if found else kept)
+    return known if known.refs or known.flat.taints else join(known, UNKNOWN)
+
+
+def _implicit(node: ir.Name, scope: Frame) -> Value | None:
+    func = scope.run.func
+    owner = scope.klass or (func.owner if func and scope.parent is func.scope else None)
+    if owner is None or class_member(owner, node.id) is None:
+        return None
+    receiver = scope.env.get(func.node.receiver or "") if func else None
+    return member(receiver or of(owner), node.id, node, scope)
+
+
+def _classes(value: Value) -> list[Ref]:
+    return [prototype_of(ref) if type(ref) is Func else ref for ref in value.refs]
+
+
+def _is_class_method(node: ir.Function) -> bool:
+    return node.receiver == "this" or any(
+        type(d) is ir.Name and d.id == "classmethod" for d in node.decorators
+    )

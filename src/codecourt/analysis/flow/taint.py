@@ -1,0 +1,117 @@
+"""Where a piece of data came from, and what has been done to it since."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from codecourt.analysis.libraries.rows import Origin
+
+HOLE = "\0"  # stands for unknown text inside known text
+ANY_KEY = "[]"
+_MOST_TAINTS = 10
+_LONGEST_PATH = 8
+_LONGEST_TRAIL = 20
+_LONGEST_TEXT = 400
+
+
+class Site(NamedTuple):
+    """A span of a file, in bytes."""
+
+    path: str
+    start: int
+    end: int
+
+
+class Step(NamedTuple):
+    site: Site
+    action: Literal["read", "passed", "returned", "built"]
+    name: str = ""
+
+
+class Mark(NamedTuple):
+    """A sanitiser, check or conversion that data went through. Whether it helps depends on the sink."""
+
+    kind: Literal[
+        "sanitiser",
+        "check",
+        "prefix",  # checked to start with `detail`
+        "normalised",  # a path with `..` resolved
+        "decoded",  # undoes earlier escaping and character checks
+        "unmodelled",  # went through a call of which we know nothing
+        "claimed",  # went through a function whose name promises safety
+    ]
+    site: Site
+    clears: int = 0  # a mask of hazards
+    excludes: frozenset[str] = frozenset()  # what the data can no longer contain
+    detail: str = ""
+
+
+class Taint(Struct, frozen=True, eq=False):
+    origin: Origin
+    root: Hashable  # which datum: a library name, a site, or a `Slot` of the running function
+    path: tuple[str, ...] = ()  # the keys read from it; a call is `name()`
+    marks: tuple[Mark, ...] = ()
+    before: str = ""  # the text that precedes it in the value
+    trail: tuple[Step, ...] = ()
+
+    def descend(self, key: str) -> Taint:
+        return self if len(self.path) >= _LONGEST_PATH else replace(self, path=(*self.path, key))
+
+    def marked(self, mark: Mark) -> Taint:
+        return self if mark in self.marks else replace(self, marks=(*self.marks, mark))
+
+    def stepped(self, step: Step) -> Taint:
+        return replace(self, trail=_shortened((*self.trail, step)))
+
+    def then(self, later: Taint) -> Taint:
+        """This argument, after what a callee did with it."""
+        return Taint(
+            self.origin,
+            self.root,
+            (self.path + later.path)[:_LONGEST_PATH],
+            self.marks + tuple(mark for mark in later.marks if mark not in self.marks),
+            clip(later.before + self.before),
+            _shortened(self.trail + later.trail),
+        )
+
+    def has(self, kind: str) -> bool:
+        return any(mark.kind == kind for mark in self.marks)
+
+
+Taints = tuple[Taint, ...]
+
+
+def distinct(taints: Iterable[Taint], most: int = _MOST_TAINTS) -> Taints:
+    """Without repeats. Past the limit, the least treated of each origin are the ones to keep."""
+    unique: dict[Hashable, Taint] = {}
+    for taint in taints:
+        unique.setdefault((taint.root, taint.origin, taint.path, taint.marks, taint.before), taint)
+    if len(unique) <= most:
+        return tuple(unique.values())
+    seen: dict[str, int] = {}
+    ranked = []
+    for taint in sorted(unique.values(), key=_treatment):
+        seen[taint.origin] = seen.get(taint.origin, 0) + 1
+        ranked.append((seen[taint.origin], taint))
+    return tuple(taint for _, taint in sorted(ranked, key=lambda pair: pair[0])[:most])
+
+
+def clip(text: str) -> str:
+    """Both ends of long text: a URL's host is at its start, an open quote at its end."""
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    half = _LONGEST_TEXT // 2
+    return text[: half - 1] + HOLE + text[-half:]
+
+
+def _treatment(taint: Taint) -> tuple[int, int]:
+    return sum(mark.clears.bit_count() for mark in taint.marks), len(taint.marks)
+
+
+def _shortened(trail: tuple[Step, ...]) -> tuple[Step, ...]:
+    half = _LONGEST_TRAIL // 2
+    return trail if len(trail) <= _LONGEST_TRAIL else trail[:half] + trail[-half:]

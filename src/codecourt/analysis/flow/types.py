@@ -1,0 +1,44 @@
+"""Declared and conventional types, which stand in where a value's own type is unknown."""
+
+from __future__ import annotations
+
+from codecourt.analysis import ir
+from codecourt.analysis.flow.frames import Frame
+from codecourt.analysis.flow.members import library_value
+from codecourt.analysis.flow.objects import Instance, Klass, Lib, is_known
+from codecourt.analysis.flow.taint import Mark
+from codecourt.analysis.flow.values import VARIES, Value, marked, read
+from codecourt.analysis.libraries.catalogue import CALLED
+from codecourt.analysis.libraries.rows import EVERY_HAZARD, Sanitiser
+
+
+def declare(param: ir.Param, value: Value, scope: Frame) -> Value:
+    """What a parameter holds, given this argument."""
+    if param.type is not None:
+        value = typed(value, param.type, scope)
+    symbol = scope.unit.catalogue.parameters.get(param.name)
+    if symbol is None or is_known(value) or value.const is not VARIES or value.text is not None:
+        return value
+    if value.fields is not None or any(taint.origin != "parameter" for taint in value.taints):
+        return value
+    return library_value(Lib(symbol), param, scope)
+
+
+def typed(value: Value, annotation: ir.Node, scope: Frame) -> Value:
+    if is_known(value) or value.const is not VARIES or not isinstance(annotation, ir.Name | ir.Attr):
+        return value
+    declared = scope.engine.evaluate(annotation, scope)
+    for ref in (read(declared, 0) if declared.length else declared).refs:
+        if type(ref) is Klass:
+            return value.but(refs=(Instance(ref),))
+        if type(ref) is not Lib:
+            continue
+        if any(type(row) is Sanitiser and not row.clears for row in ref.symbol.rows):  # a number, say
+            mark = Mark("sanitiser", scope.site(annotation), EVERY_HAZARD, detail=ref.symbol.name)
+            return marked(value.flat, mark).but(doubt=0)
+        instance = ref.symbol.member(CALLED)
+        if instance.members or instance.base or instance.sources:
+            found = library_value(Lib(instance), annotation, scope)
+            kept = tuple(taint for taint in value.taints if taint.origin != "parameter")
+            return found if found.taints or not kept else value.but(refs=found.refs, taints=kept)
+    return value

@@ -1,0 +1,100 @@
+"""Decides which files are analysed, which of them ship, and what is left out and why."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from codecourt.analysis.flow.frames import Unit
+from codecourt.analysis.flow.modules import submodule
+from codecourt.analysis.flow.taint import Site
+from codecourt.analysis.languages import language_of
+from codecourt.analysis.languages.base import Language, Resolver
+from codecourt.analysis.libraries.catalogue import Catalogue
+from codecourt.analysis.libraries.rows import Sheet
+from codecourt.analysis.lowering import lower_all
+from codecourt.intake.snapshot import Role, Snapshot
+from codecourt.record import Exhibit, Skip
+
+_LONGEST_EXHIBIT = 12  # lines
+
+
+class Sources:
+    def __init__(self, snapshot: Snapshot, jobs: int, sheets: Sequence[Sheet] = ()) -> None:
+        self.snapshot = snapshot
+        self.units: dict[str, Unit] = {}
+        self.skipped: list[Skip] = []
+        self.shipped_by: dict[str, Site] = {}  # a file that its name would set aside -> the import of it
+        self._jobs = jobs
+        texts = {path: file.text for path, file in snapshot.files.items()}
+        self.resolver = cache(lambda language: language.resolver(texts))
+        self.catalogue = cache(lambda language: Catalogue.of(language.name, sheets))
+        self._encoded = cache(lambda path: texts[path].encode())
+
+        code = {path: file.role for path, file in snapshot.files.items() if language_of(path)}
+        self._tried: set[str] = set()
+        self._add(path for path, role in code.items() if not role.set_aside)
+        frontier = [path for path, role in code.items() if role is Role.SOURCE]
+        while frontier:
+            frontier = self._imported_by(frontier, code)
+            self._add(frontier)
+        for path, unit in self.units.items():
+            unit.shipped = code[path] is Role.SOURCE or path in self.shipped_by
+        self.units = dict(sorted(self.units.items()))
+        self.skipped += [
+            Skip(path=path, reason=f"{role.replace('_', '-')} code, set aside")
+            for path, role in code.items()
+            if path not in self._tried
+        ]
+
+    def resolve(self, importer: str, module: str) -> str | None:
+        resolver: Resolver = self.resolver(self.units[importer].language)
+        return resolver.resolve(importer, module)
+
+    def offset(self, path: str, byte: int) -> int:
+        text = self.snapshot.files[path].text
+        return byte if text.isascii() else len(self._encoded(path)[:byte].decode(errors="ignore"))
+
+    def line(self, site: Site) -> int:
+        return self.snapshot.files[site.path].line_at(self.offset(site.path, site.start))
+
+    def text(self, site: Site) -> str:
+        return self._encoded(site.path)[site.start : site.end].decode(errors="ignore")
+
+    def exhibit(self, site: Site, note: str = "") -> Exhibit:
+        file = self.snapshot.files[site.path]
+        start, end = self.offset(site.path, site.start), self.offset(site.path, site.end)
+        cut_line = file.line_at(start) + _LONGEST_EXHIBIT
+        if cut_line <= len(file.line_starts):
+            end = min(end, file.line_starts[cut_line - 1] - 1)
+        return file.exhibit(start, start + len(file.text[start:end].rstrip()), note)
+
+    def _add(self, paths: Iterable[str]) -> None:
+        texts = {path: self.snapshot.files[path].text for path in paths if path not in self._tried}
+        self._tried.update(texts)
+        for path, module in lower_all(texts, self._jobs).items():
+            language: Language | None = language_of(path)
+            if module is None or language is None:
+                self.skipped.append(Skip(path=path, reason="nested too deeply to analyse", gap=True))
+                continue
+            self.units[path] = Unit(path, module, language, self.catalogue(language))
+            if module.error_at is not None:
+                line = self.line(Site(path, module.error_at, module.error_at))
+                self.skipped.append(
+                    Skip(path=path, reason=f"syntax error near line {line}; the rest was analysed")
+                )
+
+    def _imported_by(self, importers: list[str], code: dict[str, Role]) -> list[str]:
+        """A name hides nothing: what shipped code imports is shipped."""
+        found = []
+        for importer in filter(self.units.__contains__, importers):
+            for node in self.units[importer].module.imports:
+                spellings = [node.module]
+                if node.name and self.units[importer].language.submodules:
+                    spellings.append(submodule(node.module, node.name))
+                for path in (self.resolve(importer, spelling) for spelling in spellings):
+                    hidden = code.get(path or "", Role.SOURCE) not in (Role.SOURCE, Role.THIRD_PARTY)
+                    if path and hidden and path not in self.shipped_by:
+                        self.shipped_by[path] = Site(importer, node.start, node.end)
+                        found.append(path)
+        return found

@@ -1,0 +1,1 @@
+"""The application as its clients see it: endpoints, and what protects each."""

@@ -1,0 +1,131 @@
+"""What protects an endpoint. The project's own helpers count, and are known by what they do."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from codecourt.analysis.flow.conduct import Conduct
+from codecourt.analysis.flow.engine import Engine
+from codecourt.analysis.flow.frames import Hit, Run
+from codecourt.analysis.flow.objects import Klass, Lib, functions_in
+from codecourt.analysis.flow.taint import Site, Taint
+from codecourt.analysis.libraries.rows import Effect
+from codecourt.analysis.sources import Sources
+from codecourt.analysis.web.endpoints import Endpoint, Layer
+
+ROLE_WORDS = re.compile(
+    r"admin|role|staff|superuser|perm|privilege|scope|\bcan|authori[sz]e|manager|moderator", re.I
+)
+_NOT_A_LOGIN = re.compile(r"csrf|xsrf|flash|theme|locale|lang|cart|message|next|return", re.I)
+_NAMES = {
+    "login": re.compile(
+        r"auth(?!or\b)|log(ged)?_?in|signed_?in|protect|guard|jwt|token|api_?key|current_?(\w+_)?user|require_?(user|session)",
+        re.I,
+    ),
+    "role": re.compile(r"admin|role|staff|superuser|permission", re.I),
+    "csrf": re.compile(r"[cx]srf(?!.?exempt)", re.I),
+    "rate-limit": re.compile(r"limit|throttl|brute|slow_?down|captcha", re.I),
+}
+_BY_TAG = {
+    "login-required": "login",
+    "verifies-token": "login",
+    "role-required": "role",
+    "csrf": "csrf",
+    "csrf-exempt": "csrf-exempt",
+    "rate-limit": "rate-limit",
+    "only-post": "only-post",
+}
+
+
+@dataclass(frozen=True)
+class Access:
+    controls: dict[
+        str, Site
+    ]  # login, role, csrf, csrf-exempt, rate-limit or only-post -> where it is applied
+    middleware: tuple[str, ...]
+
+    @property
+    def login(self) -> Site | None:
+        return self.controls.get("login") or self.controls.get("role")
+
+    @property
+    def role(self) -> Site | None:
+        return self.controls.get("role")
+
+    @property
+    def csrf(self) -> Site | None:
+        return None if "csrf-exempt" in self.controls else self.controls.get("csrf")
+
+
+def access_of(endpoint: Endpoint, conduct: Conduct, engine: Engine, sources: Sources) -> Access:
+    controls: dict[str, Site] = {}
+    names = []
+    for layer, run in endpoint.layer_runs:
+        names.append(_name_of(layer, sources))
+        for control in _of_layer(layer, names[-1], run, conduct):
+            controls.setdefault(control, layer.site)
+    if endpoint.run is not None:
+        for control, site in _of_code(endpoint.run, conduct, in_handler=True):
+            controls.setdefault(control, site)
+    for control in ("login", "csrf", "rate-limit"):
+        for hit in engine.hits.get(f"{control}-everywhere", ()):
+            if sources.units[hit.site.path].language is endpoint.unit.language:
+                controls.setdefault(control, hit.site)
+    return Access(controls, tuple(dict.fromkeys(filter(None, names))))
+
+
+def is_about_role(taint: Taint) -> bool:
+    return any(ROLE_WORDS.search(key) for key in taint.path)
+
+
+def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct) -> Iterator[str]:
+    described = False
+    for ref in layer.value.refs:
+        if type(ref) is Lib:
+            tags = [row.tag for row in ref.symbol.rows if type(row) is Effect]
+            yield from (_BY_TAG[tag] for tag in tags if tag in _BY_TAG)
+            described |= bool(tags)
+    refuses = not conduct.tags(run).isdisjoint(("raise", "refuses"))
+    if refuses or not layer.shared:  # middleware for every route may merely look the user up
+        yield from (control for control, _ in _of_code(run, conduct, in_handler=not layer.shared))
+    # Where we cannot see what it does, or see only that it can refuse, its name has to serve.
+    if not described and (refuses or not functions_in(layer.value)):
+        named = [control for control, words in _NAMES.items() if words.search(name)]
+        yield from (["csrf"] if "csrf" in named else named)
+
+
+def _of_code(run: Run, conduct: Conduct, in_handler: bool) -> Iterator[tuple[str, Site]]:
+    direct = {event for event in run.events if type(event) is Run}
+    for hit in conduct.hits(run, "gate", *_BY_TAG, depth=5):
+        if hit.tag != "gate":
+            yield _BY_TAG[hit.tag], hit.site
+        elif (in_handler and _is_within(hit, direct)) or not conduct.tags(hit.run).isdisjoint(
+            ("raise", "refuses")
+        ):
+            for taint in hit.value.taints:
+                if taint.origin == "identity" and not any(map(_NOT_A_LOGIN.search, taint.path)):
+                    yield "role" if is_about_role(taint) else "login", hit.site
+                elif any(_NAMES["csrf"].search(key) for key in taint.path):
+                    yield "csrf", hit.site
+
+
+def _is_within(hit: Hit, runs: set[Run]) -> bool:
+    """Whether the hit is in one of these functions, or in a callback that one of them defines."""
+    run: Run | None = hit.run
+    while run is not None and run not in runs:
+        run = run.func.scope.run if run.func else None
+    return run is not None
+
+
+def _name_of(layer: Layer, sources: Sources) -> str:
+    for func in functions_in(layer.value):
+        if func.name:
+            return func.name
+    for ref in layer.value.refs:
+        if type(ref) is Klass:
+            return ref.name
+        if type(ref) is Lib:
+            return ref.symbol.name
+    return sources.text(layer.site).partition("(")[0].strip("@ ")[:80] if layer.wraps else ""

@@ -1,0 +1,32 @@
+"""The attack surface, as the case record holds it."""
+
+from __future__ import annotations
+
+from codecourt.analysis.program import Program
+from codecourt.analysis.web.data import accesses
+from codecourt.record import Route
+
+
+def attack_surface(program: Program) -> tuple[Route, ...]:
+    routes = []
+    for endpoint in program.endpoints:
+        if not program.sources.units[endpoint.site.path].shipped:
+            continue
+        access, site = program.access(endpoint), endpoint.func.site
+        touched = accesses(endpoint, program.conduct)
+        routes.append(
+            Route(
+                methods=endpoint.methods,
+                url=endpoint.url,
+                handler=endpoint.name,
+                path=site.path,
+                line=program.sources.line(site),
+                middleware=access.middleware,
+                login=bool(access.login),
+                role=bool(access.role),
+                csrf=bool(access.csrf),
+                reads=tuple(sorted({each.model for each in touched if each.model and not each.writes})),
+                writes=tuple(sorted({each.model for each in touched if each.model and each.writes})),
+            )
+        )
+    return tuple(sorted(routes, key=lambda route: (route.url, route.methods, route.path, route.line)))
