@@ -92,7 +92,7 @@ def cases(table):
     return found
 
 
-PYTHON = r'''
+LANGUAGE = r'''
 """Doc."""
 import a.b, c.d as e
 from ..m import (x as y, z)
@@ -278,7 +278,7 @@ db.raw<Row>`a${b}`; db.raw<Row[]>`a${b}`; x = !f<T>(a)
 """
 
 
-@pytest.mark.parametrize(("source", "expected"), cases(PYTHON))
+@pytest.mark.parametrize(("source", "expected"), cases(LANGUAGE))
 def test_python(source, expected):
     assert show(lower(source, "a.py").body) == expected
 
@@ -347,7 +347,7 @@ def test_code_around_a_syntax_error_is_kept(path):
 
 @pytest.mark.parametrize(
     ("path", "table"),
-    [("a.py", PYTHON), ("a.js", SHARED), ("a.tsx", SHARED + TYPESCRIPT)],
+    [("a.py", LANGUAGE), ("a.js", SHARED), ("a.tsx", SHARED + TYPESCRIPT)],
     ids=["py", "js", "tsx"],
 )
 def test_damaged_code_still_lowers_to_valid_ir(path, table):

@@ -13,7 +13,7 @@ def empty(paths):
     return dict.fromkeys(paths.split(), "")
 
 
-PYTHON = empty("""
+LANGUAGE = empty("""
     main.py settings.py json.py routes/auth.py routes/jwt.py src/lib/core.py src/single.py
     app/__init__.py app/celery.py app/utils/__init__.py app/utils/jinja2.py app/utils/text.py
     one/service/__init__.py one/tests/test_a.py two/service/__init__.py two/tests/test_b.py
@@ -57,7 +57,7 @@ PYTHON = empty("""
     ],
 )
 def test_python(importer, module, expected):
-    assert resolve(PYTHON, importer, module) == expected
+    assert resolve(LANGUAGE, importer, module) == expected
 
 
 SCRIPTS = empty("""

@@ -1,12 +1,14 @@
-"""The languages that we analyse: each is a lowering onto the IR, and a way to find imported modules."""
+"""The languages that we analyse. Each package here offers one as `LANGUAGE`."""
 
+from importlib import import_module
+from pkgutil import iter_modules
 from posixpath import splitext
 
 from codecourt.analysis.languages.base import Language
-from codecourt.analysis.languages.javascript import JAVASCRIPT
-from codecourt.analysis.languages.python import PYTHON
 
-LANGUAGES = (PYTHON, JAVASCRIPT)
+LANGUAGES: tuple[Language, ...] = tuple(
+    import_module(f"{__name__}.{package.name}").LANGUAGE for package in iter_modules(__path__) if package.ispkg
+)
 
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 

@@ -29,4 +29,4 @@ def _lower(path: str, source: bytes) -> ir.Module:
     return Modules(source, _grammar(suffix)).module()
 
 
-JAVASCRIPT = Language("javascript", SCRIPTS + TYPED_SCRIPTS, _lower, JavaScriptResolver)
+LANGUAGE = Language("javascript", SCRIPTS + TYPED_SCRIPTS, _lower, JavaScriptResolver)

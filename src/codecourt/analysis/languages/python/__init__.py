@@ -21,4 +21,4 @@ def _lower(path: str, source: bytes) -> ir.Module:
     return Statements(source, _grammar()).module()
 
 
-PYTHON = Language("python", SUFFIXES, _lower, PythonResolver, submodules=True)
+LANGUAGE = Language("python", SUFFIXES, _lower, PythonResolver, submodules=True)
