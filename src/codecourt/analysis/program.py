@@ -6,11 +6,12 @@ from collections import deque
 from collections.abc import Callable
 from functools import cached_property, partial
 
+from codecourt.analysis.agenda import Agenda
 from codecourt.analysis.flow.conduct import Conduct
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Hit, Run
 from codecourt.analysis.flow.members import members_of
-from codecourt.analysis.flow.objects import Func
+from codecourt.analysis.flow.objects import Func, Klass
 from codecourt.analysis.flow.traces import Tracer
 from codecourt.analysis.lowering import room_for_trees
 from codecourt.analysis.sources import Sources
@@ -22,7 +23,10 @@ from codecourt.record import Skip
 
 
 class Program:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, whole: bool = False) -> None:
+        self._whole = whole or sources.whole
+        self._agenda = Agenda(sources)
+        self._passed_over: list[Func | Klass] = []
         self.sources = sources
         self.engine = Engine(sources.units, sources.resolve)
         self.tracer = Tracer()
@@ -108,13 +112,27 @@ class Program:
         self.endpoints = list(known.values())
 
     def _explore(self) -> None:
+        """Runs what has a cue; then, while that raises questions for its callers, what may call it."""
         engine = self.engine
         while engine.defined:
-            defined = engine.defined.popleft()
-            if type(defined) is not Func:
-                self._attempt(defined.scope.path, partial(members_of, defined))
-            elif not engine.run_counts[defined.node]:
-                self._attempt(defined.scope.path, partial(engine.explore, defined))
+            passed_over = []
+            while engine.defined:
+                defined = engine.defined.popleft()
+                if type(defined) is Func and engine.run_counts[defined.node]:
+                    continue
+                if not self._whole and not self._agenda.has_cue(defined):
+                    passed_over.append(defined)
+                else:
+                    work = (
+                        partial(engine.explore, defined)
+                        if type(defined) is Func
+                        else partial(members_of, defined)
+                    )
+                    self._attempt(defined.scope.path, work)
+            self._passed_over += passed_over
+            if self._agenda.ask_for_callers(engine.runs):
+                engine.defined += self._passed_over
+                self._passed_over = []
 
     def _attempt(self, path: str, work: Callable[[], object]) -> None:
         try:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from codecourt.analysis.cues import Cues, words_in
 from codecourt.analysis.flow.frames import Unit
 from codecourt.analysis.flow.modules import submodule
 from codecourt.analysis.flow.taint import Site
@@ -20,7 +21,9 @@ _LONGEST_EXHIBIT = 12  # lines
 
 
 class Sources:
-    def __init__(self, snapshot: Snapshot, jobs: int, sheets: Sequence[Sheet] = ()) -> None:
+    def __init__(
+        self, snapshot: Snapshot, jobs: int, sheets: Sequence[Sheet] = (), whole: bool = False
+    ) -> None:
         self.snapshot = snapshot
         self.units: dict[str, Unit] = {}
         self.skipped: list[Skip] = []
@@ -29,11 +32,19 @@ class Sources:
         texts = {path: file.text for path, file in snapshot.files.items()}
         self.resolver = cache(lambda language: language.resolver(texts))
         self.catalogue = cache(lambda language: Catalogue.of(language.name, sheets))
-        self._encoded = cache(lambda path: texts[path].encode())
+        self.encoded = cache(lambda path: texts[path].encode())
+
+        self.cues = cache(lambda language: Cues(self.catalogue(language)))
+        self.words = cache(lambda path: words_in(self.encoded(path)))
+        self.whole = whole  # even what can hold no finding, as the code graph needs
 
         code = {path: file.role for path, file in snapshot.files.items() if language_of(path)}
         self._tried: set[str] = set()
-        self._add(path for path, role in code.items() if not role.set_aside)
+        self._add(
+            path
+            for path, role in code.items()
+            if role is Role.SOURCE or (not role.set_aside and self._matters(path))
+        )
         frontier = [path for path, role in code.items() if role is Role.SOURCE]
         while frontier:
             frontier = self._imported_by(frontier, code)
@@ -44,7 +55,7 @@ class Sources:
         self.skipped += [
             Skip(path=path, reason=f"{role.replace('_', '-')} code, set aside")
             for path, role in code.items()
-            if path not in self._tried
+            if role.set_aside and path not in self._tried
         ]
 
     def resolve(self, importer: str, module: str) -> str | None:
@@ -53,13 +64,13 @@ class Sources:
 
     def offset(self, path: str, byte: int) -> int:
         text = self.snapshot.files[path].text
-        return byte if text.isascii() else len(self._encoded(path)[:byte].decode(errors="ignore"))
+        return byte if text.isascii() else len(self.encoded(path)[:byte].decode(errors="ignore"))
 
     def line(self, site: Site) -> int:
         return self.snapshot.files[site.path].line_at(self.offset(site.path, site.start))
 
     def text(self, site: Site) -> str:
-        return self._encoded(site.path)[site.start : site.end].decode(errors="ignore")
+        return self.encoded(site.path)[site.start : site.end].decode(errors="ignore")
 
     def exhibit(self, site: Site, note: str = "") -> Exhibit:
         file = self.snapshot.files[site.path]
@@ -68,6 +79,10 @@ class Sources:
         if cut_line <= len(file.line_starts):
             end = min(end, file.line_starts[cut_line - 1] - 1)
         return file.exhibit(start, start + len(file.text[start:end].rstrip()), note)
+
+    def _matters(self, path: str) -> bool:
+        cues: Cues = self.cues(language_of(path))
+        return self.whole or cues.may_hold_flaw(self.words(path))
 
     def _add(self, paths: Iterable[str]) -> None:
         texts = {path: self.snapshot.files[path].text for path in paths if path not in self._tried}

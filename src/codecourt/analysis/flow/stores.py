@@ -10,6 +10,7 @@ from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.library import call_library
 from codecourt.analysis.flow.members import members_of, prototype_of
 from codecourt.analysis.flow.objects import Func, Instance, Klass, Lib, Module
+from codecourt.analysis.flow.shapes import coarse
 from codecourt.analysis.flow.values import UNKNOWN, Value, constant, join, write
 
 _MOST_ALIASES_SOUGHT = 100
@@ -103,7 +104,7 @@ def _set_member(node: ir.Node, holder: Value, key: Hashable | None, value: Value
     if type(key) is str:
         for ref in holder.refs:
             if type(ref) is Instance:
-                _add(ref.klass.heap, key, value)
+                _add(ref.klass.heap, key, coarse(value) if value.fields and value.flat.taints else value)
             elif type(ref) is Klass:
                 _add(members_of(ref), key, value)
             elif type(ref) is Func:

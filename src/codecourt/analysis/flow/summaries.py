@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-
 from codecourt.analysis.flow import guards
 from codecourt.analysis.flow.conditions import verdict
 from codecourt.analysis.flow.frames import Entrance, Frame, Hit, Run, Slot, State
 from codecourt.analysis.flow.guards import NO_GUARDS, Guards, Proof
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.objects import Func, Instance, Lib
+from codecourt.analysis.flow.objects import Func, Instance
+from codecourt.analysis.flow.shapes import Detail, blurred, by_origin, detail_for, shape
 from codecourt.analysis.flow.taint import Step, Taint, Taints, distinct
 from codecourt.analysis.flow.values import (
     NONE,
     UNKNOWN,
-    VARIES,
     Value,
     blend,
     collection,
     join,
     join_all,
     mapping,
+    merge,
     of,
     retaint,
     sequence,
@@ -28,9 +27,7 @@ from codecourt.analysis.flow.values import (
 )
 
 _DEEPEST_CALL = 48
-_EXACT_BYTES = 4000  # how much of a function's text may be interpreted for exact arguments
-_LEAST_EXACT_RUNS = 3
-_MOST_RUNS = 400
+_MOST_RUNS = 600
 _MOST_ENTRANCES = 200
 
 
@@ -72,16 +69,16 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
     engine = frame.engine
     if len(engine.running) >= _DEEPEST_CALL:
         return join(blend(values), UNKNOWN), {}
-    count = engine.run_counts[func.node]
-    size = func.node.stop - func.node.start + 1
-    key = tuple([_shape(value, engine.shapes) for value in values])
+    node, shapes, given = func.node, engine.shapes, values
+    detail = detail_for(engine.run_counts[node], node.stop - node.start + 1, node in engine.running)
+    if detail is not Detail.EXACT:
+        values = [blurred(value, detail) for value in values]
+        if not values[0].refs and func.owner:
+            values[0] = values[0].but(refs=any_receiver(func).refs)
+    key = tuple([shape(value, shapes) for value in values])
     run = func.runs.get(key)
-    if run is None and (count >= max(_LEAST_EXACT_RUNS, _EXACT_BYTES // size) or func.node in engine.running):
-        values = [_coarse(value, 2 if count < _MOST_RUNS else 0) for value in values]
-        key = tuple([_shape(value, engine.shapes) for value in values])
-        run = func.runs.get(key)
-        if run is None and count >= 2 * _MOST_RUNS:
-            return join(blend(values), UNKNOWN), {}
+    if run is None and engine.run_counts[node] >= _MOST_RUNS:
+        return join(blend(values), UNKNOWN), {}
 
     inputs: list[Taints] = []
     if run is None:
@@ -98,7 +95,13 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
         return blend(values[1:]), {}
     if not run.returns and (func.owner is None or len(func.node.body) > 1):  # else an abstract method
         frame.live = False
-    return _instantiate(run, inputs, step, frame)
+    result, changed = _instantiate(run, inputs, step, frame)
+    if changed and detail is not Detail.EXACT:  # the run saw less than the caller knows
+        changed = {
+            position: merge(given[position], value.but(taints=(), doubt=0))
+            for position, value in changed.items()
+        }
+    return result, changed
 
 
 def interpret(run: Run, func: Func, values: list[Value]) -> None:
@@ -198,56 +201,10 @@ def any_receiver(func: Func) -> Value:
     return of(Instance(func.owner)) if func.owner and func.node.receiver else UNKNOWN
 
 
-def _shape(value: Value, shapes: dict[Hashable, int]) -> int:
-    """A number that is equal for values that a function cannot tell apart."""
-    if not value.shape:
-        members = None
-        if value.fields is not None:
-            other = value.other and _shape(value.other, shapes)
-            members = (
-                other,
-                value.length,
-                *[(key, _shape(item, shapes)) for key, item in value.fields.items()],
-            )
-        refs = value.refs and tuple(
-            [ref for ref in value.refs if type(ref) is not Lib or ref.symbol.described]
-        )
-        origins = value.taints and tuple(_by_origin(value.taints))
-        key = (value.doubt, origins, refs, value.text, value.const, value.firm, members)
-        value.shape = shapes.setdefault(key, len(shapes) + 1)
-    return value.shape
-
-
-def _coarse(value: Value, depth: int) -> Value:
-    """Forgets constants, and members that hold neither input nor objects."""
-    if value.fields is None or not depth:
-        flat = value.flat
-        plain = flat.const is VARIES and flat.text is None and depth
-        return (
-            flat if plain else Value(flat.doubt, flat.taints, value.refs if depth or not value.fields else ())
-        )
-    kept = {
-        key: _coarse(item, depth - 1) for key, item in value.fields.items() if item.refs or item.flat.taints
-    }
-    other = value.other and _coarse(value.other, depth - 1)
-    if not kept and other is None:
-        return Value(value.flat.doubt, value.taints, value.refs)
-    return Value(value.doubt, value.taints, value.refs, fields=kept, other=other, size=value.size)
-
-
-def _by_origin(taints: Taints) -> dict[str, Taints]:
-    if len(taints) == 1:
-        return {taints[0].origin: taints}
-    return {
-        origin: tuple(t for t in taints if t.origin == origin)
-        for origin in sorted({t.origin for t in taints})
-    }
-
-
 def _symbolic(value: Value, run: Run, inputs: list[Taints]) -> Value:
     def slots(taints: Taints) -> Taints:
         standing = []
-        for group in _by_origin(taints).values():
+        for group in by_origin(taints).values():
             standing.append(Taint(group[0].origin, Slot(run, len(inputs))))
             inputs.append(group)
         return tuple(standing)
@@ -260,6 +217,6 @@ def _gather(value: Value, inputs: list[Taints]) -> None:
     """Collects taints in the order in which `_symbolic` numbers them."""
     if value.flat.taints:
         if value.taints:
-            inputs += _by_origin(value.taints).values()
+            inputs += by_origin(value.taints).values()
         for member in value.members():
             _gather(member, inputs)

@@ -8,6 +8,7 @@ from os.path import commonprefix
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from codecourt.analysis.flow.taint import ANY_KEY, HOLE, Mark, Step, Taint, Taints, clip, distinct
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
@@ -19,8 +20,10 @@ if TYPE_CHECKING:
 VARIES: Any = object()
 _MOST_REFS = 96
 _MOST_FIELDS = 2000
-_MOST_POSITIONS = 64
-_LARGEST_MEMBER = 500
+_MOST_POSITIONS = 400
+_MOST_REPLACED = 8
+_LARGEST_MEMBER = 300
+_LARGEST_TAINTED = 40  # input is copied wherever it goes, so what holds it stays small
 
 
 class Value(Struct, eq=False):
@@ -76,11 +79,7 @@ class Value(Struct, eq=False):
         return {taint.origin for taint in self.flat.taints}
 
     def but(self, **changes: Any) -> Value:
-        copy = self.__copy__()  # type: ignore[attr-defined]
-        copy.shape, copy.flattened = 0, None
-        for name, value in changes.items():
-            setattr(copy, name, value)
-        return copy  # type: ignore[no-any-return]
+        return replace(self, shape=0, flattened=None, **changes)
 
     def loosened(self) -> Value:
         """As read from a place that other code may have changed."""
@@ -108,7 +107,7 @@ def sequence(items: list[Value]) -> Value:
     if len(items) > _MOST_POSITIONS:
         return collection(join_all(items))
     fields: dict[Hashable, Value] = {index: _bounded(item) for index, item in enumerate(items)}
-    return Value(0, fields=fields, length=len(items), size=1 + sum(item.size for item in fields.values()))
+    return Value(0, fields=fields, length=len(items), size=_size(fields, None))
 
 
 def collection(item: Value) -> Value:
@@ -195,11 +194,14 @@ def write(value: Value, key: Hashable | None, member: Value) -> Value:
     member = _bounded(member)
     size = value.size + member.size
     if key is None or len(fields) >= _MOST_FIELDS:
-        other = member if value.other is None else join(value.other, member)
-        if member.flat.taints and len(fields) < _MOST_POSITIONS:  # it may have replaced any of them
-            fields = {name: join(old, member) for name, old in fields.items()}
-        return Value(value.doubt, value.taints, value.refs, fields=fields, other=other, size=size)
+        other = member if value.other is None else _bounded(join(value.other, member))
+        if member.flat.taints and len(fields) < _MOST_REPLACED:  # it may have replaced any of them
+            fields = {name: join(old, member.flat) for name, old in fields.items()}
+        return Value(
+            value.doubt, value.taints, value.refs, fields=fields, other=other, size=_size(fields, other)
+        )
     length = value.length if key in fields else None
+    size -= fields[key].size if key in fields else 0
     fields = {**fields, key: member}
     return Value(
         value.doubt, value.taints, value.refs, fields=fields, other=value.other, length=length, size=size
@@ -255,14 +257,14 @@ def _join_members(value: Value, a: Value, b: Value) -> None:
     fields = {**ours, **theirs}
     for key, member in fields.items():
         if key in ours and key in theirs:
-            fields[key] = join(ours[key], member)
+            fields[key] = _bounded(join(ours[key], member))
         elif (lacking := b if key in ours else a).taints or lacking.doubt or lacking.other is not None:
             fields[key] = join(member, _unlisted(lacking, key))
     others = [side.other for side in (a, b) if side.other is not None]
     value.fields = fields
-    value.other = join_all(others) if others else None
+    value.other = _bounded(join_all(others)) if others else None
     value.length = a.length if a.length == b.length else None
-    value.size = max(a.size, b.size)
+    value.size = _size(fields, value.other)
 
 
 def _or_none(value: Value, firm: bool) -> Value:
@@ -273,7 +275,7 @@ def _or_none(value: Value, firm: bool) -> Value:
 
 def _either_text(a: str, b: str) -> str:
     """Their common start, then what follows in the one that says more."""
-    shared = commonprefix([a, b])
+    shared = commonprefix([a, b])  # noqa: RUF071 (these are not paths)
     if HOLE not in a and HOLE not in b:
         return shared + HOLE
     fuller = max((text for text in (a, b) if HOLE in text), key=len)
@@ -285,9 +287,13 @@ def _merged(a: Taints, b: Taints) -> Taints:
 
 
 def _bounded(member: Value) -> Value:
-    if member.size <= _LARGEST_MEMBER:
+    if member.size <= _LARGEST_TAINTED or (member.size <= _LARGEST_MEMBER and not member.flat.taints):
         return member
     return Value(member.flat.doubt, member.flat.taints, member.refs)
+
+
+def _size(fields: dict[Hashable, Value], other: Value | None) -> int:
+    return sum([member.size for member in fields.values()], 1 if other is None else 1 + other.size)
 
 
 def _spelt(value: Value) -> str:

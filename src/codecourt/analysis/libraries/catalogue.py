@@ -59,10 +59,10 @@ class Symbol:
 class Catalogue:
     def __init__(self, sheets: Iterable[Sheet]) -> None:
         self.root = Symbol("", 0, True)
-        self.anything = Symbol("", 0, True)  # members of a value whose type is unknown: `?.name`
+        self.anything = Symbol("?", 0, True)  # members of a value whose type is unknown: `?.name`
         self.parameters: dict[str, Symbol] = {}
         self.styles: dict[str, Style] = {}
-        self._symbols: list[Symbol] = []
+        self.symbols: list[Symbol] = []
         for sheet in sheets:
             self._add(sheet)
         self._inherit()
@@ -111,19 +111,19 @@ class Catalogue:
         for part in parts:
             if part not in symbol.members:
                 symbol.members[part] = symbol.child(part, True)
-                self._symbols.append(symbol.members[part])
+                self.symbols.append(symbol.members[part])
             symbol = symbol.members[part]
         return symbol
 
     def _inherit(self) -> None:
         """A member extends its namesake in the base type, and a type has its bases' rows."""
-        for symbol in self._symbols:  # parents come before their members
+        for symbol in self.symbols:  # parents come before their members
             for name, member in symbol.members.items():
                 if member.base is None and symbol.base is not None:
                     inherited = (base.members[name] for base in symbol.base.lineage() if name in base.members)
                     member.base = next(inherited, None)
-        own = {symbol: (symbol.rows, symbol.sources) for symbol in self._symbols}
-        for symbol in self._symbols:
+        own = {symbol: (symbol.rows, symbol.sources) for symbol in self.symbols}
+        for symbol in self.symbols:
             if symbol.base is not None:
                 symbol.rows = [row for base in symbol.lineage() for row in own[base][0]]
                 symbol.sources = [row for base in symbol.lineage() for row in own[base][1]]
