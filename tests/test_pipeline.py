@@ -150,8 +150,8 @@ def test_only_the_chosen_witnesses_are_called(write_tree, witness):
         ({"baseline": "a.json", "since": "main"}, "not both"),
         ({"since": "main", "evidence_only": True}, "compare verdicts"),
         ({"include": ["absent/**"]}, "no file to report on"),
-        ({"fail_on": "severe"}, "fail_on: must be one of"),
-        ({"jobs": 0}, "jobs: "),
+        ({"fail_on": "severe"}, "--fail-on must be one of"),
+        ({"jobs": 0}, "--jobs must"),
         ({"config": "absent.toml"}, "cannot read the config file"),
     ],
 )
@@ -163,8 +163,8 @@ def test_bad_options_abort_before_any_witness_is_called(write_tree, witness, opt
     assert witness.scenes == []
 
 
-def test_every_setting_is_a_keyword():
-    assert set(Settings.model_fields) <= set(inspect.signature(codecourt.audit).parameters)
+def test_every_setting_but_the_config_files_rules_is_a_keyword():
+    assert set(Settings.model_fields) - {"rules"} <= set(inspect.signature(codecourt.audit).parameters)
 
 
 def test_the_real_witnesses_own_their_rules(monkeypatch):

@@ -34,9 +34,11 @@ from codecourt.record import (
     WitnessCalled,
     WitnessHeard,
 )
+from codecourt.record.graph import Answer, Question
 from codecourt.settings import CONFIG_NAME, Settings, SuppressRule, parse_config, read_config
 from codecourt.vault import Vault
 from codecourt.witnesses.base import Scene
+from codecourt.witnesses.custom_rules import CustomRules
 
 PathLike = str | os.PathLike[str]
 
@@ -93,6 +95,25 @@ def audit(
     return case
 
 
+def consult(
+    target: PathLike,
+    question: Question,
+    symbol: str = "",
+    *,
+    depth: int = 1,
+    ref: str | None = None,
+    jobs: int | None = None,
+    offline: bool = False,
+) -> Answer:
+    """Puts one question to the target's code graph."""
+    from codecourt.analysis.graph.questions import ask
+
+    settings = _settings({"jobs": jobs, "offline": offline})
+    snapshot = intake.take(os.fspath(target), ref, offline=settings.offline)
+    scene = replace(_scene(snapshot, settings), whole=question is not Question.ROUTES)
+    return scene.vault.mask(ask(scene.program, question, symbol, depth))
+
+
 def _run(
     target: str,
     ref: str | None,
@@ -118,7 +139,7 @@ def _run(
     emit(StateChanged(state=State.SCANNING))
     if base is not None:
         earlier = _try_base(base, f"{since}", settings)
-    scene = Scene(snapshot, jobs=settings.jobs or _usable_cpus())
+    scene = _scene(snapshot, settings)
     depositions = _gather(scene, settings, emit)
     vault = Vault(snapshot, reveal=True) if settings.reveal else scene.vault
     purview = Purview.of(snapshot, settings, depositions)
@@ -133,6 +154,7 @@ def _run(
     coverage = purview.coverage()
     cited = {finding.rule for finding in (*findings, *(docket.comparison.fixed if docket.comparison else ()))}
     routes = (route for deposition in depositions for route in deposition.testimony.routes)
+    remarks = (notice for deposition in depositions for notice in deposition.testimony.notices)
     case = Case(
         id=uuid.uuid4().hex[:12],
         tool_version=version("codecourt"),
@@ -147,11 +169,23 @@ def _run(
         routes=tuple(route for route in routes if settings.reports_on(route.path)),
         coverage=coverage,
         comparison=docket.comparison,
-        notices=(*_config_notices(snapshot, base, settings), *docket.notices),
+        notices=(*_config_notices(snapshot, base, settings), *remarks, *docket.notices),
         revealed=settings.reveal,
         rules={id: docket.rules[id] for id in sorted(cited)},
     )
     return vault.mask(case).model_copy(update={"findings": findings})  # those are masked already
+
+
+def _scene(snapshot: Snapshot, settings: Settings) -> Scene:
+    return Scene(snapshot, settings.jobs or _usable_cpus(), _custom_rules(settings))
+
+
+def _custom_rules(settings: Settings) -> CustomRules:
+    if settings.rules is None:
+        return CustomRules()
+    from codecourt.witnesses.code.custom_reading import read_custom_rules
+
+    return read_custom_rules(settings.rules)
 
 
 def _gather(scene: Scene, settings: Settings, emit: Listener) -> list[clerk.Deposition]:
@@ -167,7 +201,7 @@ def _gather(scene: Scene, settings: Settings, emit: Listener) -> list[clerk.Depo
 
 def _question(name: str, scene: Scene) -> clerk.Statement:
     witness = witnesses.summon(name)
-    return witness.rules, witness.testify(scene)
+    return {**witness.rules, **scene.custom.rules_of(name)}, witness.testify(scene)
 
 
 @contextmanager
@@ -202,7 +236,7 @@ def _try(
 
 def _try_base(base: Snapshot, since: str, settings: Settings) -> Baseline:
     """The whole tree as it was, so that a change in one file shows wherever its effect lands."""
-    scene = Scene(base, jobs=settings.jobs or _usable_cpus())
+    scene = _scene(base, settings)
     depositions = _gather(scene, settings, _ignore) if base.files else []
     vault = Vault(base, reveal=True) if settings.reveal else scene.vault
     docket = _try(scene, vault, depositions, settings, _ignore)
@@ -215,8 +249,11 @@ def _settings(fields: Mapping[str, Any]) -> Settings:
         settings = Settings(**fields)
     except ValidationError as error:
         first = error.errors()[0]
-        raise CourtError(f"{first['loc'][0]}: {first['msg'].removeprefix('Value error, ')}") from None
-    _witness_names(settings)  # so that a slip is reported before any work is done
+        option = f"--{first['loc'][0]}".replace("_", "-")
+        problem = first["msg"].removeprefix("Value error, ").replace("Input should", "must")
+        raise CourtError(f"{option} {problem}") from None
+    _witness_names(settings)  # these two, so that a slip is reported before any work is done
+    _custom_rules(settings)
     return settings
 
 

@@ -18,7 +18,7 @@ CONFIG_NAME = "codecourt.toml"
 MAX_CONFIG_BYTES = 1_000_000
 
 # A file can come from the audited code, so it never decides what is revealed or trusted.
-_FILE_KEYS = ("only", "skip", "include", "exclude", "fail_on", "suppress")
+_FILE_KEYS = ("only", "skip", "include", "exclude", "fail_on", "suppress", "rules")
 _SUPPRESS_KEYS = ("id", "rule", "path", "reason")
 
 
@@ -77,6 +77,13 @@ class SuppressRule(Record):
         )
 
 
+class ConfigText(Record):
+    """A config file that has a `rules` table, which only the code witness knows how to read."""
+
+    name: str
+    text: str
+
+
 class Settings(Record):
     only: _Names = ()
     skip: _Names = ()
@@ -85,6 +92,7 @@ class Settings(Record):
     fail_on: Severity | None = Field(default=Severity.HIGH, description="None stands for `never`.")
     evidence_only: bool = False
     suppress: tuple[SuppressRule, ...] = ()
+    rules: ConfigText | None = None
     jobs: int | None = Field(default=None, ge=1)
     reveal: bool = False
     offline: bool = Field(default=False, validate_default=True)
@@ -132,6 +140,8 @@ def parse_config(text: str, name: str) -> dict[str, Any]:
     """The fields of `Settings` that the text of a config file sets."""
     try:
         fields = _fields(tomllib.loads(text), name)
+        if "rules" in fields:
+            fields["rules"] = ConfigText(name=name, text=text)
         settings = Settings(**fields)
     except tomllib.TOMLDecodeError as error:
         raise CourtError(f"{name}: not valid TOML: {error}") from None

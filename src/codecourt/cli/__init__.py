@@ -14,6 +14,7 @@ import typer
 
 from codecourt.cli.audit import audit
 from codecourt.cli.explain import explain
+from codecourt.cli.graph import graph
 from codecourt.cli.output import show, warn
 from codecourt.record import CourtError
 
@@ -22,6 +23,7 @@ COULD_NOT_RUN = 2
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(audit)
 app.command()(explain)
+app.command()(graph)
 
 
 @app.callback(invoke_without_command=True)

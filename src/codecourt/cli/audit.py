@@ -1,6 +1,5 @@
 """`codecourt audit`."""
 
-from os.path import realpath
 from pathlib import Path
 from typing import Annotated
 
@@ -8,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import codecourt
-from codecourt.cli.output import check_writable, save, screen, show, warn
+from codecourt.cli.output import destination, save, screen, show, warn
 from codecourt.cli.progress import progress
 from codecourt.record import Case, CourtError
 from codecourt.reports import Format, render
@@ -84,12 +83,8 @@ def audit(
       2  could not run
       3  passed, but part of the code was not examined
     """
-    if output in (Path("-"), Path("/dev/stdout")):
-        output = None
     chosen = _choose_format(format, output)
-    if output:
-        check_writable(output)
-        _refuse_to_overwrite(output, Path(target), config)
+    output = destination(output, Path(target), config)
 
     with progress() as on_event:
         # A flag that is absent is passed as None, which leaves it to the config file.
@@ -139,11 +134,6 @@ def _choose_format(name: str | None, output: Path | None) -> Format:
         return Format.TEXT if name is None else Format(name.lower())
     except ValueError:
         raise CourtError(f"this version cannot write '{name}' reports; the formats are: {formats}") from None
-
-
-def _refuse_to_overwrite(output: Path, *inputs: Path | None) -> None:
-    if any(file and realpath(file) == realpath(output) for file in inputs):
-        raise CourtError(f"--output would overwrite {output}, which the audit reads")
 
 
 def _names(lists: list[str] | None) -> list[str] | None:

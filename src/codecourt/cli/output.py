@@ -43,13 +43,18 @@ def warn(message: str) -> None:
     print(without_ci_commands(f"codecourt: {inert(message)}"), file=sys.stderr)
 
 
-def check_writable(file: Path) -> None:
-    """Fails now, so that no audit runs for nothing."""
+def destination(file: Path | None, *inputs: Path | None) -> Path | None:
+    """The file that `--output` names, or None for standard output. Fails now, so that no work is wasted."""
+    if file is None or file in (Path("-"), Path("/dev/stdout")):
+        return None
     with _writing(str(file)):
         if file.is_dir():
             raise IsADirectoryError("it is a folder")
         if not _is_device(file):
             tempfile.TemporaryFile(dir=file.parent).close()
+    if any(each and os.path.realpath(each) == os.path.realpath(file) for each in inputs):
+        raise CourtError(f"--output would overwrite {file}, which the audit reads")
+    return file
 
 
 def save(text: str, file: Path) -> None:

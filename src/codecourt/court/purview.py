@@ -10,6 +10,8 @@ from codecourt.intake.snapshot import Snapshot
 from codecourt.record import Coverage, Finding, Skip, WitnessReport
 from codecourt.settings import Settings
 
+_NARROWING = ("only", "skip", "include", "exclude")
+
 
 @dataclass(frozen=True)
 class Purview:
@@ -30,6 +32,7 @@ class Purview:
             lines=sum(text.count("\n") + (not text.endswith("\n")) for text in texts if text),
             witnesses=tuple(self.witnesses),
             skipped=self._reported_skips(),
+            narrowed_by={name: given for name in _NARROWING if (given := getattr(self.settings, name))},
         )
 
     def _reported_skips(self) -> tuple[Skip, ...]:

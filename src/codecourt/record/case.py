@@ -37,6 +37,7 @@ class Subject(Record):
     kind: Literal["folder", "file", "zip", "git"]
     commit: str | None = Field(default=None, description="Only if the files are exactly this commit's.")
     content_hash: str
+    folder: str = Field(default="", description="Where paths start, from the root of the git repository.")
 
 
 class WitnessReport(Record):
@@ -50,6 +51,9 @@ class Coverage(Record):
     lines: int
     witnesses: tuple[WitnessReport, ...]
     skipped: tuple[Skip, ...]
+    narrowed_by: dict[str, tuple[str, ...]] = Field(
+        default_factory=dict, description="Those of `only`, `skip`, `include` and `exclude` that were set."
+    )
 
     @property
     def complete(self) -> bool:

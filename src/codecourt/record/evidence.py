@@ -133,3 +133,4 @@ class Testimony(Record):
     charges: tuple[Charge, ...] = ()
     skipped: tuple[Skip, ...] = ()
     routes: tuple[Route, ...] = ()
+    notices: tuple[str, ...] = ()

@@ -39,7 +39,7 @@ def _summary(case: Case) -> Blocks:
         "Judged": wording.judged(case),
         "Found": wording.tally(case),
         "Changes": wording.changes(case),
-        "Exposed": wording.attack_surface(case),
+        "Exposed": wording.attack_surface(case.routes),
         "Gate": wording.exit_reason(case),
         "Audited": f"{case.started:%Y-%m-%d}, with codecourt {case.tool_version}.",
     }
@@ -137,16 +137,16 @@ def _fixed(case: Case) -> Blocks:
 def _attack_surface(case: Case) -> Blocks:
     if case.routes:
         yield "## Attack surface"
-        yield f"{wording.attack_surface(case)} A check made outside this code, as by a proxy, is not seen."
+        summary = wording.attack_surface(case.routes)
+        yield f"{summary} A check made outside this code, as by a proxy, is not seen."
         yield table(("Route", "Handler", "Protection", "Reads", "Writes"), map(_route, case.routes))
 
 
 def _route(route: Route) -> tuple[str, ...]:
-    checks = {"login": route.login, "role": route.role, "CSRF": route.csrf}
     return (
         code(f"{','.join(route.methods)} {route.url}"),
         f"{code(route.handler)} at {code(f'{route.path}:{route.line}')}",
-        ", ".join(name for name, present in checks.items() if present) or "none found",
+        wording.protection(route),
         ", ".join(map(code, route.reads)),
         ", ".join(map(code, route.writes)),
     )

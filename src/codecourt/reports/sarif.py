@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import Iterator, Sequence
+from posixpath import join
 from typing import Any
 from urllib.parse import quote
 
@@ -59,7 +60,7 @@ def _log(case: Case, findings: Sequence[Finding], dropped: int) -> Json:
         "tool": {"driver": driver},
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, indexes[finding.rule]) for finding in findings],
+        "results": [_result(finding, indexes[finding.rule], case.subject.folder) for finding in findings],
         "properties": {"ruling": case.ruling, "risk": case.risk},
     }
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
@@ -68,11 +69,12 @@ def _log(case: Case, findings: Sequence[Finding], dropped: int) -> Json:
 def _rule(rule: Rule, worst: Finding) -> Json:
     """GitHub ranks all of a rule's alerts by one severity, so the rule takes that of its worst finding."""
     cwe_tags = [f"external/cwe/cwe-{rule.cwe}"] if rule.cwe else []
+    example = f" For an example, run: codecourt explain {rule.id}" if rule.safe_example else ""
     return {
         "id": rule.id,
         "shortDescription": _message(rule.title),
         "fullDescription": _message(rule.why),
-        "help": _message(f"{rule.fix} For an example, run: codecourt explain {rule.id}"),
+        "help": _message(rule.fix + example),
         "defaultConfiguration": {"level": LEVELS[worst.severity]},
         "properties": {"tags": ["security", *cwe_tags], "security-severity": _security_severity(worst)},
     }
@@ -83,41 +85,42 @@ def _security_severity(finding: Finding) -> str:
     return f"{max(int(finding.score * 100 + 1e-9), 1) / 10:.1f}"
 
 
-def _result(finding: Finding, rule_index: int) -> Json:
+def _result(finding: Finding, rule_index: int, folder: str) -> Json:
     result: Json = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": LEVELS[finding.severity],
         "message": _message(f"{finding.message} Fix: {finding.remedy.advice}"),
-        "locations": [_location(finding.place)],
+        "locations": [_location(finding.place, folder)],
         "partialFingerprints": {"primaryLocationLineHash": finding.id},
         "properties": {"severity": finding.severity, "security-severity": _security_severity(finding)},
     }
     if flow := finding.flow:
         # The input and the sink matter most, and the result's own location counts towards the limit.
         steps = [*flow[:-1][: MAX_LOCATIONS - 2], flow[-1]]
-        result["codeFlows"] = [{"threadFlows": [{"locations": [_step(step) for step in steps]}]}]
+        result["codeFlows"] = [{"threadFlows": [{"locations": [_step(step, folder) for step in steps]}]}]
     if finding.change:
         result["baselineState"] = BASELINE_STATES[finding.change]
     return result
 
 
-def _step(step: Exhibit) -> Json:
-    return {"location": _location(step) | ({"message": _message(step.note)} if step.note else {})}
+def _step(step: Exhibit, folder: str) -> Json:
+    return {"location": _location(step, folder) | ({"message": _message(step.note)} if step.note else {})}
 
 
-def _location(place: Exhibit) -> Json:
+def _location(place: Exhibit, folder: str) -> Json:
     region = {
         "startLine": place.line,
         "startColumn": place.column,
         "endLine": place.end_line,
         "endColumn": place.end_column,
     }
-    return {"physicalLocation": _artifact(place.path) | {"region": region}}
+    return {"physicalLocation": _artifact(place.path, folder) | {"region": region}}
 
 
-def _artifact(path: str) -> Json:
-    return {"artifactLocation": {"uri": quote(path), "uriBaseId": "%SRCROOT%"}}
+def _artifact(path: str, folder: str) -> Json:
+    """GitHub finds a file by its path from the root of the repository."""
+    return {"artifactLocation": {"uri": quote(join(folder, path)), "uriBaseId": "%SRCROOT%"}}
 
 
 def _notifications(case: Case, dropped: int) -> Iterator[Json]:
@@ -128,7 +131,7 @@ def _notifications(case: Case, dropped: int) -> Iterator[Json]:
             yield {
                 "level": "warning",
                 "message": _message(f"{skip.path} was not examined: {skip.reason}"),
-                "locations": [{"physicalLocation": _artifact(skip.path)}],
+                "locations": [{"physicalLocation": _artifact(skip.path, case.subject.folder)}],
             }
     for notice in notices(case):
         yield {"level": "note", "message": _message(notice)}

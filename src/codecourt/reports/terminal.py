@@ -59,7 +59,7 @@ class _Report:
         page.paragraph(wording.judged(case), "Judged    ")
         page.paragraph(wording.tally(case), "Found     ")
         page.paragraph(wording.changes(case), "Changes   ")
-        page.paragraph(wording.attack_surface(case), "Exposed   ")
+        page.paragraph(wording.attack_surface(case.routes), "Exposed   ")
         if problems := fix_first(case):
             page.heading("Fix first")
             for problem in problems:

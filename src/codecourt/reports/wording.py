@@ -11,6 +11,7 @@ from codecourt.record import (
     Exhibit,
     Finding,
     Outcome,
+    Route,
     Rule,
     Ruling,
     Severity,
@@ -109,11 +110,21 @@ def changes(case: Case) -> str:
     )
 
 
-def attack_surface(case: Case) -> str:
-    if not case.routes:
+def attack_surface(routes: Sequence[Route]) -> str:
+    if not routes:
         return ""
-    without_login = sum(not route.login for route in case.routes)
-    return f"{count(len(case.routes), 'web route')}, {without_login:,} with no login check found."
+    without_login = sum(not route.login for route in routes)
+    return f"{count(len(routes), 'web route')}, {without_login:,} with no login check found."
+
+
+def protection(route: Route) -> str:
+    checks = {"login": route.login, "role": route.role, "CSRF": route.csrf}
+    return ", ".join(name for name, present in checks.items() if present) or "none found"
+
+
+def narrowed(case: Case) -> str:
+    options = [f"--{name} {value}" for name, values in case.coverage.narrowed_by.items() for value in values]
+    return f"This audit was narrowed by {', '.join(options)}; it says nothing of the rest." if options else ""
 
 
 def exit_reason(case: Case) -> str:
@@ -133,7 +144,7 @@ def exit_reason(case: Case) -> str:
 
 def notices(case: Case) -> list[str]:
     revealed = ["Credentials are not masked (--reveal). Take care who sees this report."]
-    return [*case.notices, *(revealed if case.revealed else ())]
+    return [*filter(None, [narrowed(case)]), *case.notices, *(revealed if case.revealed else ())]
 
 
 def failures(case: Case) -> list[str]:

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from importlib.resources.abc import Traversable
 from typing import Protocol
@@ -14,6 +14,7 @@ from codecourt.analysis.sources import Sources
 from codecourt.intake.snapshot import Role, Snapshot
 from codecourt.record import Exhibit, Fact, FactKind, Rule, Testimony
 from codecourt.vault import Vault
+from codecourt.witnesses.custom_rules import CustomRules
 
 
 @dataclass
@@ -22,6 +23,8 @@ class Scene:
 
     snapshot: Snapshot
     jobs: int = 1
+    custom: CustomRules = field(default_factory=CustomRules)
+    whole: bool = False  # whether to analyse even the code that no built-in rule can be about
 
     @cached_property
     def vault(self) -> Vault:
@@ -30,7 +33,8 @@ class Scene:
     @cached_property
     def sources(self) -> Sources:
         with room_for_trees():
-            return Sources(self.snapshot, self.jobs)
+            sheets = self.custom.sheets
+            return Sources(self.snapshot, self.jobs, sheets, whole=self.whole or bool(sheets))
 
     @cached_property
     def program(self) -> Program:
