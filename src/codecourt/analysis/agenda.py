@@ -2,33 +2,38 @@
 
 from __future__ import annotations
 
-from codecourt.analysis import ir
-from codecourt.analysis.cues import INPUT, Words, words_in
+from codecourt.analysis.cues import CHARGED_UNTRACED, INPUT, Cue, Words, words_in
 from codecourt.analysis.flow.frames import Hit, Run, Slot
 from codecourt.analysis.flow.objects import Func, Klass
-from codecourt.analysis.libraries.rows import HAZARD_BITS
 from codecourt.analysis.sources import Sources
-
-_CHARGED_UNTRACED = {"sql-injection", "command-injection", "code-injection", "unsafe-deserialisation", "ldap-injection", "xpath-injection", "template-injection"}
 
 
 class Agenda:
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
         self._asked: Words = set()  # the names of functions whose callers we want to see
-        self._in_file: dict[str, Words] = {}
+        self._in_file: dict[str, dict[bytes, list[Cue]]] = {}
         self._words: dict[object, Words] = {}
         self._runs_seen = 0
 
     def has_cue(self, defined: Func | Klass) -> bool:
         path, node = defined.scope.path, defined.node
+        in_file = self._sources.words(path)
         if path not in self._in_file:
-            words = self._sources.words(path)
-            self._in_file[path] = self._sources.cues(defined.scope.unit.language).in_file(words) | (words & self._asked)
+            self._in_file[path] = self._sources.cues(defined.scope.unit.language).in_file(in_file)
         cues = self._in_file[path]
-        if cues and node not in self._words:
+        if not cues and self._asked.isdisjoint(in_file):
+            return False
+        if node not in self._words:
             self._words[node] = words_in(self._sources.encoded(path)[node.start : node.stop])
-        return bool(cues) and (bool(node.decorators and type(defined) is Klass) or not cues.isdisjoint(self._words[node]))
+        words = self._words[node]
+        if defined.scope.unit.shipped and not self._asked.isdisjoint(words):
+            return True
+        return (bool(cues and node.decorators) and type(defined) is Klass) or any(
+            not cue.near or not cue.anchors.isdisjoint(words)
+            for word in words & cues.keys()
+            for cue in cues[word]
+        )
 
     def ask_for_callers(self, runs: list[Run]) -> bool:
         """Adds the functions that return input, or that hand a parameter to a sink. Says if any was new."""
@@ -37,20 +42,31 @@ class Agenda:
             func = run.func
             if func is None or not func.scope.unit.shipped:
                 continue
-            returns_input = any(t.origin in INPUT and type(t.root) is not Slot for t in run.result.flat.taints)
-            if returns_input or not run.result.origins().isdisjoint(("random", "digest")) or (not run.entrances and _passes_on(run, 4)):
-                named = func.owner.name if func.owner and func.node.name in ("__init__", "constructor") else func.node.name
-                self._asked.add(named.encode())
+            returns_input = any(
+                t.origin in INPUT and type(t.root) is not Slot for t in run.result.flat.taints
+            )
+            if (
+                returns_input
+                or not run.result.origins().isdisjoint(("random", "digest"))
+                or (not run.entrances and _passes_on(run, 4))
+            ):
+                named = (
+                    func.owner.name
+                    if func.owner and func.node.name in ("__init__", "constructor")
+                    else func.node.name
+                )
+                if (
+                    len(named) > 7 or not named.islower() or not func.owner
+                ):  # `get` or `save` would bring in everything
+                    self._asked.add(named.encode())
         self._runs_seen = len(runs)
-        if len(self._asked) > before:
-            self._in_file.clear()
         return len(self._asked) > before
 
 
 def _passes_on(run: Run, depth: int) -> bool:
     for event in run.events:
         if type(event) is Hit:
-            if event.tag in _CHARGED_UNTRACED and "parameter" in event.value.origins():
+            if event.tag in CHARGED_UNTRACED and "parameter" in event.value.origins():
                 return True
         elif type(event) is Run and depth and _takes_parameter(event) and _passes_on(event, depth - 1):
             return True

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from codecourt.analysis.libraries import rows
 from codecourt.analysis.libraries.catalogue import Catalogue, Symbol
@@ -16,46 +17,57 @@ Words = set[bytes]
 
 _SEPARATORS = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 INPUT = {"request", "browser", "model", "archive"}
-# These matter only on a path from some input, and that input's own cue leads to them.
-_ONLY_WHEN_TRACED = {
-    "nosql-injection", "log-injection", "header-injection", "session-poisoning", "regex-injection", "mass-assignment",
-    "db-read", "db-write", "db-new", "sql", "log", "responds", "refuses", "next", "hashes", "writes-file", "sets-header",
+# Other sinks matter only on a path from some input, and that input's own cue leads to them.
+CHARGED_UNTRACED = {
+    "sql-injection", "command-injection", "code-injection", "template-injection", "ldap-injection", "xpath-injection",
+    "unsafe-deserialisation",
 }  # fmt: skip
+# Effects that matter only inside an endpoint.
+_CONTEXT = {"db-read", "db-write", "db-new", "sql", "log", "responds", "refuses", "next", "hashes", "writes-file", "sets-header", "session-write", "password-hash", "password-check"}  # fmt: skip
+
+
+class Cue(NamedTuple):
+    anchors: Words  # the file needs one of these, if there are any
+    near: bool  # so does the function: requests and their kin go by conventional names
+    alone: bool  # it counts in tests and examples too
 
 
 class Cues:
     def __init__(self, catalogue: Catalogue) -> None:
         self._leads: defaultdict[str, Words] = defaultdict(set)  # a `%type` -> the words that lead to it
-        self._anchors: dict[bytes, Words | None] = {}  # a cue -> its file needs one of these; None for any file
-        self._flaws: Words = set()
         for name, symbol in catalogue.parameters.items():
             self._leads[_root(symbol)].add(name.encode())
+        conventional = set(self._leads)
         for _ in range(3):  # a type may lead to another
             for symbol in catalogue.symbols:
-                if symbol.base is not None:
+                if symbol.base is not None and not (_root(symbol) == "?" and symbol.rows):
                     self._leads[_root(symbol.base)] |= self._anchors_of(symbol) or {_last(symbol)}
+        self._cues: defaultdict[bytes, list[Cue]] = defaultdict(list)
         for symbol in catalogue.symbols:
-            flaw = any(map(_is_flaw, symbol.rows))
-            opens = any(isinstance(row, rows.Route | rows.Mount) for row in symbol.rows)
-            if flaw or opens or any(row.origin in INPUT for row in symbol.sources):
-                self._add(symbol, flaw)
+            reasons = [
+                *filter(_opens_or_harms, symbol.rows),
+                *(row for row in symbol.sources if row.origin in INPUT),
+            ]
+            for row in reasons:
+                anchors = {word.encode() for word in row.cues} or self._anchors_of(symbol)
+                self._cues[_last(symbol)].append(
+                    Cue(
+                        anchors,
+                        isinstance(row, rows.Source) and _root(symbol) in conventional,
+                        _stands_alone(row),
+                    )
+                )
 
-    def in_file(self, words: Words) -> Words:
-        return {
-            cue
-            for cue in words & self._anchors.keys()
-            if (anchors := self._anchors[cue]) is None or not anchors.isdisjoint(words)
+    def in_file(self, words: Words) -> dict[bytes, list[Cue]]:
+        found = {
+            word: [cue for cue in self._cues[word] if not cue.anchors or not cue.anchors.isdisjoint(words)]
+            for word in words & self._cues.keys()
         }
+        return {word: cues for word, cues in found.items() if cues}
 
-    def may_hold_flaw(self, words: Words) -> bool:
-        return not self._flaws.isdisjoint(self.in_file(words))
-
-    def _add(self, symbol: Symbol, flaw: bool) -> None:
-        cue, anchors = _last(symbol), self._anchors_of(symbol)
-        known = self._anchors.get(cue, set())
-        self._anchors[cue] = None if known is None or not anchors else known | anchors
-        if flaw:
-            self._flaws.add(cue)
+    def stands_out(self, words: Words) -> bool:
+        """Whether a file that does not ship could hold a finding of its own."""
+        return any(cue.alone for cues in self.in_file(words).values() for cue in cues)
 
     def _anchors_of(self, symbol: Symbol) -> Words:
         root = _root(symbol)
@@ -70,9 +82,18 @@ def words_in(source: bytes) -> Words:
     return set(source.translate(_SEPARATORS).split())
 
 
-def _is_flaw(row: rows.Row) -> bool:
-    kind = row.hazard if isinstance(row, rows.Sink) else row.tag if isinstance(row, rows.Effect) else None
-    return kind is not None and kind not in _ONLY_WHEN_TRACED
+def _opens_or_harms(row: rows.Row) -> bool:
+    if isinstance(row, rows.Sink):
+        return row.hazard in CHARGED_UNTRACED or row.raw
+    return isinstance(row, rows.Route | rows.Mount) or (
+        isinstance(row, rows.Effect) and row.tag not in _CONTEXT
+    )
+
+
+def _stands_alone(row: rows.Row) -> bool:
+    return isinstance(row, rows.Sink | rows.Mount) or (
+        isinstance(row, rows.Effect) and row.tag.startswith(("weak-c", "tls"))
+    )
 
 
 def _root(symbol: Symbol) -> str:

@@ -41,7 +41,9 @@ def room_for_trees() -> Iterator[None]:
     finally:
         sys.setrecursionlimit(limit)
         if collecting:
+            gc.freeze()  # with `unfreeze`, ages everything at once: else the first collection walks it all
             gc.enable()
+            gc.unfreeze()
 
 
 def _lower(path: str, text: str) -> ir.Module | None:

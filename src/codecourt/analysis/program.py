@@ -28,7 +28,7 @@ class Program:
         self._agenda = Agenda(sources)
         self._passed_over: list[Func | Klass] = []
         self.sources = sources
-        self.engine = Engine(sources.units, sources.resolve)
+        self.engine = Engine(sources.units, sources.resolve, self._whole)
         self.tracer = Tracer()
         self.conduct = Conduct()
         self.endpoints: list[Endpoint] = []
@@ -52,6 +52,11 @@ class Program:
             queue += [caller for caller in callers if caller not in seen]
             seen.update(callers)
         return list(found)
+
+    @cached_property
+    def is_library(self) -> bool:
+        """With no routes of its own, its input is what other programs pass to its functions."""
+        return not any(self.sources.units[endpoint.site.path].shipped for endpoint in self.endpoints)
 
     def access(self, endpoint: Endpoint) -> Access:
         return self._access[endpoint]

@@ -82,7 +82,7 @@ class Sources:
 
     def _matters(self, path: str) -> bool:
         cues: Cues = self.cues(language_of(path))
-        return self.whole or cues.may_hold_flaw(self.words(path))
+        return self.whole or cues.stands_out(self.words(path))
 
     def _add(self, paths: Iterable[str]) -> None:
         texts = {path: self.snapshot.files[path].text for path in paths if path not in self._tried}

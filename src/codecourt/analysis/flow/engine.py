@@ -27,7 +27,10 @@ class Engine:
     declare = staticmethod(types.declare)
     typed = staticmethod(types.typed)
 
-    def __init__(self, units: Mapping[str, Unit], resolve: Callable[[str, str], str | None]) -> None:
+    def __init__(
+        self, units: Mapping[str, Unit], resolve: Callable[[str, str], str | None], whole: bool
+    ) -> None:
+        self.whole = whole  # follow every call, as the code graph needs
         self.modules = Modules(self, units, resolve)
         self.stored = {name for unit in units.values() for name in unit.module.stored}
         self.hits: defaultdict[str, list[Hit]] = defaultdict(list)

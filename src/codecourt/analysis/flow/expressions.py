@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
 
@@ -43,7 +43,7 @@ def _const(node: ir.Const, frame: Frame) -> Value:
 
 def _name(node: ir.Name, frame: Frame) -> Value:
     value = frame.env.get(node.id) or outer_name(node, frame)
-    if value.refs:
+    if value.refs and (type(value.refs[0]) is Link or type(value.refs[-1]) is Link):
         value = frame.engine.modules.follow(value)
     return guarded(value, frame.guards) if frame.guards else value
 
@@ -80,17 +80,19 @@ def _seq(node: ir.Seq, frame: Frame) -> Value:
 
 
 def _map(node: ir.Map, frame: Frame) -> Value:
-    result = mapping()
+    result = None
+    fields: dict[Hashable, Value] = {}
     for entry in node.entries:
         value = evaluate(entry.value, frame)
-        if entry.key is None:
-            result = merge(result, value)
+        key = None if entry.key is None else evaluate(entry.key, frame).key
+        if key is not None:
+            if type(key) is str:
+                stores.announce(key, value, entry, frame)
+            fields[key] = value
             continue
-        key = evaluate(entry.key, frame)
-        if key.literal is not None:
-            stores.announce(key.literal, value, entry, frame)
-        result = write(result, key.key, value)
-    return result
+        result = mapping(fields) if result is None else merge(result, mapping(fields))
+        result, fields = merge(result, value) if entry.key is None else write(result, None, value), {}
+    return mapping(fields) if result is None else merge(result, mapping(fields))
 
 
 def _text(node: ir.Text, frame: Frame) -> Value:

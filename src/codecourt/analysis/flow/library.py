@@ -75,9 +75,17 @@ def call_unmodelled(lib: Lib | None, call: Invocation) -> Value:
         given = blend(call.arguments(), f"{call.name}()")
         if given.taints:
             result = UNKNOWN.but(taints=marked(given, Mark("unmodelled", call.site, detail=call.name)).taints)
+        if any("identity" in value.origins() for value in call.inputs()):
+            call.record("consults", blend(call.inputs()))
     receiver = call.receiver
     if receiver is not None and receiver.taints:
-        own = Value(receiver.doubt, tuple([taint.descend(f"{call.name}()") for taint in receiver.taints]))
+        # A request's values are text, whose methods keep the data. Of other objects' methods we know nothing.
+        taints = [taint.descend(f"{call.name}()") for taint in receiver.taints]
+        guess = Mark("unmodelled", call.site, detail=call.name)
+        own = Value(
+            receiver.doubt,
+            tuple([t.marked(guess) if t.origin in ("stored", "parameter") else t for t in taints]),
+        )
         result = own if result is UNKNOWN else join(own, result)
     if lib is not None:
         result = result.but(refs=(Lib(lib.symbol.member(CALLED), lib.subject),))

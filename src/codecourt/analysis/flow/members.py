@@ -27,7 +27,8 @@ def outer_name(node: ir.Name, frame: Frame) -> Value:
             break
         scope = scope.parent
         if (found := scope.env.get(name)) is not None:
-            return join(found, UNKNOWN) if name in engine.stored and not found.refs else found.loosened()
+            reassigned = not found.refs and name in frame.unit.module.stored
+            return join(found, UNKNOWN) if reassigned else found.loosened()
     if name == ir.EXPORTS:
         return exports_of(scope)
     if (found := engine.modules.unqualified(frame.unit, name)) is not None:
@@ -60,7 +61,8 @@ def _member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> V
         if not found:
             return data
         if found[0].taints and len(found) == 1:
-            return found[0]
+            same = value.taints and value.taints[0].origin == found[0].taints[0].origin == "stored"
+            return value.but(refs=found[0].refs, fields=None) if same else found[0]
         refs = tuple(
             ref
             for each in found
@@ -80,7 +82,8 @@ def library_value(lib: Lib, node: ir.Spanned, frame: Frame) -> Value:
     symbol = lib.symbol
     if not symbol.sources:
         return Value(EVERY_HAZARD, (), (lib,))
-    return Value(0, (source(symbol.sources[0].origin, lib, node, frame),), (lib,))
+    taint = source(symbol.sources[0].origin, lib, node, frame)
+    return Value(0, (taint,), (lib,))
 
 
 def source(origin: Origin, lib: Lib, node: ir.Spanned, frame: Frame) -> Taint:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow.frames import Frame, Unit
-from codecourt.analysis.flow.objects import Lib, Link, Module
+from codecourt.analysis.flow.objects import Func, Klass, Lib, Link, Module
 from codecourt.analysis.flow.taint import HOLE
 from codecourt.analysis.flow.values import UNKNOWN, Value, join, join_all, mapping, of
 
@@ -29,6 +29,7 @@ class Modules:
         self._engine = engine
         self.resolve = resolve
         self._loading = 0
+        self._settled: dict[tuple[str, str], Value] = {}  # functions and classes, once found
         self._searching: set[tuple[str, str]] = set()
 
     def load(self, spelling: str, importer: Unit) -> Value:
@@ -82,17 +83,22 @@ class Modules:
         ]
 
     def member(self, module: Module, name: str) -> Value | None:
-        if (module.path, name) in self._searching:
-            return None
+        key = module.path, name
+        if key in self._searching or key in self._settled:
+            return self._settled.get(key)
         frame = self.frame(module.path)
-        self._searching.add((module.path, name))
+        self._searching.add(key)
         try:
             found = self._own(frame, name) if frame else self._in_package(module.path, name)
             found = found and self.follow(found)
         finally:
-            self._searching.discard((module.path, name))
+            self._searching.discard(key)
         if found is not None and found is not UNKNOWN:
-            return join(found, UNKNOWN) if name in self._engine.stored else found.loosened()
+            if found.refs and isinstance(found.refs[0], Func | Klass):
+                self._settled[key] = found
+            return (
+                join(found, UNKNOWN) if name in self._engine.stored and not found.refs else found.loosened()
+            )
         if not self.units[module.importer].language.submodules:
             return found
         spelling = submodule(module.spelling, name)

@@ -64,7 +64,7 @@ def _text(call: Invocation, row: Behaviour) -> Value:
     value = _the(call, row.arg, constant(""))
     if value.fields is None and value.text is not None:
         return value
-    return Value(value.flat.doubt, value.flat.taints, text=value.text or HOLE)
+    return marked(value.flat, Mark("text", call.site)).but(refs=(), const=VARIES, firm=False, text=HOLE)
 
 
 @_operation

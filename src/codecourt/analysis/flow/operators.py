@@ -117,10 +117,7 @@ def element(holder: Value, frame: Frame) -> Value:
         and not holder.refs
     ):
         return join(read(holder, None), Value(0))  # a map may yield its keys
-    step = next((taint.trail[0] for taint in holder.taints if taint.trail), None)
-    return member(
-        holder, None, step.site if step and step.site.path == frame.path else Site(frame.path, 0, 0), frame
-    )
+    return member(holder, None, frame.run.func.node if frame.run.func else Site(frame.path, 0, 0), frame)
 
 
 def cut(value: Value, low: Value | None, high: Value | None) -> Value:

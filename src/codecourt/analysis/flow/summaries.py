@@ -67,7 +67,9 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
     """The result of calling `func`, and the arguments that it changed."""
     frame = call.frame
     engine = frame.engine
-    if len(engine.running) >= _DEEPEST_CALL:
+    # What a test does with shipped code cannot make that code unsafe.
+    tested = not frame.unit.shipped and func.scope.unit.shipped and not engine.whole
+    if tested or len(engine.running) >= _DEEPEST_CALL:
         return join(blend(values), UNKNOWN), {}
     node, shapes, given = func.node, engine.shapes, values
     detail = detail_for(engine.run_counts[node], node.stop - node.start + 1, node in engine.running)

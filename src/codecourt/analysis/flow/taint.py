@@ -12,7 +12,7 @@ from codecourt.analysis.libraries.rows import Origin
 
 HOLE = "\0"  # stands for unknown text inside known text
 ANY_KEY = "[]"
-_MOST_TAINTS = 10
+_MOST_OF = {"request": 6, "browser": 3, "parameter": 3, "error": 1, "operator": 1}
 _LONGEST_PATH = 8
 _LONGEST_TRAIL = 20
 _LONGEST_TEXT = 400
@@ -39,6 +39,7 @@ class Mark(NamedTuple):
         "sanitiser",
         "check",
         "prefix",  # checked to start with `detail`
+        "text",  # converted to a string
         "normalised",  # a path with `..` resolved
         "decoded",  # undoes earlier escaping and character checks
         "unmodelled",  # went through a call of which we know nothing
@@ -85,19 +86,20 @@ class Taint(Struct, frozen=True, eq=False):
 Taints = tuple[Taint, ...]
 
 
-def distinct(taints: Iterable[Taint], most: int = _MOST_TAINTS) -> Taints:
-    """Without repeats. Past the limit, the least treated of each origin are the ones to keep."""
-    unique: dict[Hashable, Taint] = {}
+def distinct(taints: Iterable[Taint], scale: int = 1) -> Taints:
+    """Without repeats, and with only so many of each origin: those that the least has been done to."""
+    by_origin: dict[str, dict[Hashable, Taint]] = {}
     for taint in taints:
-        unique.setdefault((taint.root, taint.origin, taint.path, taint.marks, taint.before), taint)
-    if len(unique) <= most:
-        return tuple(unique.values())
-    seen: dict[str, int] = {}
-    ranked = []
-    for taint in sorted(unique.values(), key=_treatment):
-        seen[taint.origin] = seen.get(taint.origin, 0) + 1
-        ranked.append((seen[taint.origin], taint))
-    return tuple(taint for _, taint in sorted(ranked, key=lambda pair: pair[0])[:most])
+        key = taint.root, taint.path, taint.marks, taint.before
+        if (known := by_origin.get(taint.origin)) is None:
+            by_origin[taint.origin] = {key: taint}
+        elif key not in known:
+            known[key] = taint
+    kept: list[Taint] = []
+    for origin, known in by_origin.items():
+        most = _MOST_OF.get(origin, 2) * scale
+        kept += known.values() if len(known) <= most else sorted(known.values(), key=_treatment)[:most]
+    return tuple(kept)
 
 
 def clip(text: str) -> str:
@@ -108,8 +110,8 @@ def clip(text: str) -> str:
     return text[: half - 1] + HOLE + text[-half:]
 
 
-def _treatment(taint: Taint) -> tuple[int, int]:
-    return sum(mark.clears.bit_count() for mark in taint.marks), len(taint.marks)
+def _treatment(taint: Taint) -> int:
+    return sum([1 + mark.clears.bit_count() for mark in taint.marks]) if taint.marks else 0
 
 
 def _shortened(trail: tuple[Step, ...]) -> tuple[Step, ...]:

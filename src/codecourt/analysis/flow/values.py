@@ -99,8 +99,9 @@ def of(*refs: Ref) -> Value:
     return Value(0, (), refs)
 
 
-def mapping() -> Value:
-    return Value(0, fields={})
+def mapping(members: dict[Hashable, Value] | None = None) -> Value:
+    fields = {key: _bounded(member) for key, member in members.items()} if members else {}
+    return Value(0, fields=fields, size=_size(fields, None))
 
 
 def sequence(items: list[Value]) -> Value:

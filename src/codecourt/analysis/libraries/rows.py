@@ -54,6 +54,7 @@ class Row(Struct, kw_only=True, forbid_unknown_fields=True, eq=False):
     at: list[str]
     when: Conditions = {}
     unless: Conditions = {}
+    cues: list[str] = []  # for a common name: words of which a file needs one for the row to apply
 
 
 class Source(Row, kw_only=True):
@@ -137,6 +138,7 @@ class Style(Struct, kw_only=True, forbid_unknown_fields=True):
     params: list[str] = []  # the library types of the first parameters
     others: Literal["input", "unknown"] = "unknown"
     returns_html: bool = False
+    forgeable: bool = True  # another site can make a browser call the handler
     ordered: bool = False  # middleware applies only to the routes registered after it
     methods: dict[str, str] = {}  # for a class as a handler: member -> HTTP method, "" for a hook
 

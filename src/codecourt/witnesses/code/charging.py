@@ -1,12 +1,14 @@
 """Turns what a check found into a charge, with the circumstances that the jury needs."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 from codecourt.analysis.flow.frames import Hit, Run
 from codecourt.analysis.flow.taint import Site, Step, Taint
 from codecourt.analysis.web.endpoints import Endpoint
 from codecourt.record import Charge, Exhibit, Fact, FactKind, Rule, Severity
 from codecourt.witnesses.base import Scene
+from codecourt.witnesses.code.handling import Handling, handlings
 
 _DOUBTFUL = {FactKind.UNTRACED, FactKind.UNSAFE_BY_CONSTRUCTION}
 _UNSHIPPED = {FactKind.TEST_CODE, FactKind.EXAMPLE_CODE}
@@ -19,6 +21,10 @@ class Charging:
         self._rules = rules
         self._program = scene.program
         self._sources = scene.sources
+
+    @cached_property
+    def handlings(self) -> list[Handling]:
+        return handlings(self._program)
 
     def charge(self, rule: str, site: Site, run: Run | None, message: str, facts: Iterable[Fact]) -> Charge:
         place = self._sources.exhibit(site)

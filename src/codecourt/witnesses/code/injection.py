@@ -1,9 +1,9 @@
 """Input that reaches a sink. Each place is charged once, with the worst path that leads to it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
+from itertools import takewhile
 from typing import NamedTuple
 
 from codecourt.analysis.flow.frames import Hit
@@ -16,6 +16,8 @@ from codecourt.analysis.program import Program
 from codecourt.record import Charge, Fact, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.defences import Defence, defence
+from codecourt.witnesses.code.names import key_of, source_of
+from codecourt.witnesses.code.threats import threatens
 
 
 class Danger(NamedTuple):
@@ -23,6 +25,7 @@ class Danger(NamedTuple):
     untraced: str = "never"  # when input of unknown origin is charged: always, if assembled, or never
     by_construction: bool = False  # assembling it from an open parameter is a flaw in itself
     stored: bool = False  # data from the database is a threat too
+    minor: bool = False  # not worth a reader's time unless it is proven
 
 
 DANGERS = {
@@ -39,6 +42,11 @@ DANGERS = {
     "open-redirect": Danger("the target of a redirect"),
     "unsafe-deserialisation": Danger("a deserialiser that can run code", "always"),
     "xxe": Danger("an XML parser that resolves external entities"),
+    "log-injection": Danger("a line of the log", minor=True),
+    "header-injection": Danger("a response header"),
+    "session-poisoning": Danger("the session", minor=True),
+    "regex-injection": Danger("a regular expression", minor=True),
+    "mass-assignment": Danger("every field of a record", minor=True),
 }
 ORIGINS = {
     "request": "Request input",
@@ -47,8 +55,6 @@ ORIGINS = {
     "archive": "A name from an archive",
     "stored": "Stored data",
 }
-_SERVER_SIDE = {"ssrf", "path-traversal", "nosql-injection", "sql-injection"}
-_ALWAYS_TEXT = re.compile(r"^(params|path_params|match_info|headers|args|form|values|GET|POST)$")
 
 
 class Strength(IntEnum):
@@ -73,18 +79,36 @@ class Path(NamedTuple):
 
 def check(program: Program, charging: Charging) -> Iterator[Charge]:
     for hazard, danger in DANGERS.items():
-        places: defaultdict[Site, list[Path]] = defaultdict(list)
+        sinks: defaultdict[Site, list[Path]] = defaultdict(list)
         for hit in program.hits(hazard):
-            places[hit.site] += _paths(hit, danger, program)
-        for paths in filter(None, places.values()):
-            worst = max(
-                paths, key=lambda path: (path.strength, -len(path.trace.taint.trail) if path.trace else 0)
-            )
-            if worst.strength >= Strength.DOUBTED or program.sources.units[worst.hit.site.path].shipped:
-                yield _charge(worst, danger, program, charging)
+            sinks[hit.site] += _paths(hit, danger, program, charging)
+        for paths in filter(None, sinks.values()):
+            worst = _worst(paths)
+            places: defaultdict[Site, list[Path]] = defaultdict(list)
+            for path in paths if worst.strength >= Strength.INDIRECT else [worst]:
+                if path.strength >= min(worst.strength, Strength.INDIRECT):
+                    places[_place(path)].append(path)
+            yield from (_charge(_worst(each), place, danger, charging) for place, each in places.items())
 
 
-def _paths(hit: Hit, danger: Danger, program: Program) -> Iterator[Path]:
+def _worst(paths: list[Path]) -> Path:
+    return max(paths, key=lambda path: (path.strength, -len(path.trace.taint.trail) if path.trace else 0))
+
+
+def _place(path: Path) -> Site:
+    """The sink, unless it is in a helper that runs whatever it is given: then the fault is each caller's."""
+    hit, trail = path.hit, path.trace.taint.trail if path.trace and path.strength >= Strength.INDIRECT else ()
+    passed = list(takewhile(lambda step: step.action == "passed", reversed(trail)))
+    func = hit.run.func
+    if not passed or func is None:
+        return hit.site
+    if any(param.name == hit.label for param in func.node.params):  # the caller chose the sink too
+        return passed[0].site
+    was_built = len(passed) < len(trail) and trail[-len(passed) - 1].action == "built"
+    return passed[-1].site if was_built and hit.tag == "sql-injection" else hit.site
+
+
+def _paths(hit: Hit, danger: Danger, program: Program, charging: Charging) -> Iterator[Path]:
     value, hazard = hit.value, hit.tag
     assembled = value.text is not None and HOLE in value.text and bool(value.text.strip(HOLE))
     raw = hazard != "xss" or (isinstance(hit.row, Sink) and hit.row.raw)
@@ -92,14 +116,17 @@ def _paths(hit: Hit, danger: Danger, program: Program) -> Iterator[Path]:
     for trace in program.tracer.traces(value, hit.run):
         taint = trace.taint
         strength = _strength(taint, hit, danger, assembled, suspect, program)
-        if strength is None:
+        if strength is None or (
+            strength >= Strength.INDIRECT and not threatens(trace, hit, program, charging)
+        ):
             continue
         found = defence(taint, hazard)
         if found and found.strength == "holds":
             strength = min(strength, Strength.DEFENDED)
         elif (found and found.strength == "claimed") or _is_guess(taint, assembled):
             strength = min(strength, Strength.DOUBTED)
-        yield Path(strength, hit, trace, found)
+        if strength >= Strength.INDIRECT or not danger.minor:
+            yield Path(strength, hit, trace, found)
     if suspect and value.doubt & HAZARD_BITS[hazard]:
         yield Path(Strength.UNTRACED, hit)
     elif suspect and not value.taints and (value.const is VARIES or hazard != "sql-injection"):
@@ -109,49 +136,32 @@ def _paths(hit: Hit, danger: Danger, program: Program) -> Iterator[Path]:
 def _strength(
     taint: Taint, hit: Hit, danger: Danger, assembled: bool, suspect: bool, program: Program
 ) -> Strength | None:
-    origin, hazard = taint.origin, hit.tag
+    origin = taint.origin
     if origin == "parameter":
         func = taint.root[0] if isinstance(taint.root, tuple) else None
         if not suspect or not isinstance(func, Func) or program.is_called(func):
             return None
-        shipped = program.sources.units[hit.site.path].shipped
-        return (
-            Strength.BY_CONSTRUCTION
-            if assembled and danger.by_construction and shipped
-            else Strength.UNTRACED
-        )
+        built = assembled and danger.by_construction and key_of(taint) != "id"
+        return Strength.BY_CONSTRUCTION if built and func.scope.unit.shipped else Strength.UNTRACED
     if origin == "operator":
         return Strength.TRUSTED if suspect else None
     if origin == "stored" and danger.stored and (assembled or (isinstance(hit.row, Sink) and hit.row.raw)):
         return Strength.INDIRECT
     if origin not in ORIGINS or origin == "stored":
         return Strength.UNTRACED if suspect and origin in ("stored", "identity") else None
-    if (origin == "browser" and hazard in _SERVER_SIDE) or (
-        origin == "archive" and hazard != "path-traversal"
-    ):
-        return None
-    if hazard == "nosql-injection" and not _may_be_a_map(taint, hit):
-        return None
     return Strength.PROVEN if origin in ("request", "browser") else Strength.INDIRECT
-
-
-def _may_be_a_map(taint: Taint, hit: Hit) -> bool:
-    """Only a parsed body or query can smuggle an operator such as `$ne`."""
-    source = taint.trail[0].name.rpartition(".")[2] if taint.trail else ""
-    parsed = any(key in ("loads()", "parse()") for key in taint.path)
-    return parsed or (
-        not taint.before
-        and not _ALWAYS_TEXT.match(source)
-        and not any(key.endswith(")") for key in taint.path)
-    )
 
 
 def _is_guess(taint: Taint, assembled: bool) -> bool:
     """Data that went through calls of which we know nothing may not have come out of them."""
-    return sum(mark.kind == "unmodelled" for mark in taint.marks) > assembled
+    if taint.origin == "stored" and "fetch" in source_of(taint) and not key_of(taint):
+        return True  # a page's own server may well send HTML
+    return sum(mark.kind == "unmodelled" for mark in taint.marks) > (
+        assembled and taint.origin not in ("stored", "parameter")
+    )
 
 
-def _charge(path: Path, danger: Danger, program: Program, charging: Charging) -> Charge:
+def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Charge:
     hit, strength = path.hit, path.strength
     sink = f"{danger.target} in {charging.callee(hit)}"
     if path.trace is None:
@@ -185,7 +195,7 @@ def _charge(path: Path, danger: Danger, program: Program, charging: Charging) ->
         )
     if strength >= Strength.DOUBTED:
         facts += charging.exposure(path.trace.top)
-    return charging.charge(hit.tag, hit.site, hit.run, message, facts)
+    return charging.charge(hit.tag, place, hit.run if place == hit.site else path.trace.top, message, facts)
 
 
 def _defence_facts(path: Path, taint: Taint, charging: Charging) -> Iterator[Fact]:

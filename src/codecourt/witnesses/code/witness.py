@@ -9,10 +9,26 @@ from codecourt.analysis.lowering import room_for_trees
 from codecourt.analysis.web.surface import attack_surface
 from codecourt.record import Rule, Testimony
 from codecourt.witnesses.base import Scene, read_rules
-from codecourt.witnesses.code import cryptography, injection
+from codecourt.witnesses.code import (
+    authorisation,
+    configuration,
+    cryptography,
+    exposure,
+    injection,
+    resources,
+    sessions,
+)
 from codecourt.witnesses.code.charging import Charging
 
-_CHECKS = (injection.check, cryptography.check)
+_CHECKS = (
+    injection.check,
+    authorisation.check,
+    sessions.check,
+    exposure.check,
+    cryptography.check,
+    configuration.check,
+    resources.check,
+)
 
 
 class CodeWitness:

@@ -1,0 +1,83 @@
+"""Settings and options that are unsafe as written."""
+
+import re
+from collections.abc import Iterator
+
+from codecourt.analysis.flow.frames import Hit
+from codecourt.analysis.flow.values import VARIES, Value
+from codecourt.analysis.program import Program
+from codecourt.record import Charge, FactKind
+from codecourt.witnesses.code.charging import Charging
+from codecourt.witnesses.code.names import first_at_each_place, words
+
+# An effect's tag -> its rule, and what the code does.
+_AS_WRITTEN = {
+    "weak-cipher": ("weak-cipher", "selects a cipher or mode that can be broken"),
+    "tls-unverified": ("tls-unverified", "switches off the check of the other side's certificate"),
+    "jwt-unverified": ("jwt-unverified", "accepts a token without checking its signature"),
+    "debug-mode": ("debug-mode", "turns on debug mode, which shows internals to anyone who causes an error"),
+    "open-cors": ("open-cors", "lets any site read the responses"),
+    "autoescape-off": ("autoescape-off", "switches off HTML escaping for every template"),
+    "insecure-cookie": ("insecure-cookie", "lets the cookie travel over plain HTTP"),
+    "scriptable-cookie": ("scriptable-cookie", "lets scripts read the cookie"),
+    "extracts-archive": ("unsafe-extraction", "unpacks members wherever their names point"),
+}
+_DEVELOPMENT = re.compile(r"\b(dev|devel|development|local|debug|testing|test)\b")
+_PRECIOUS_COOKIE = re.compile(r"\b(session\w*|sid|token|auth\w*|jwt|remember\w*|login)\b")
+_SETTINGS = {
+    b"SECRET_KEY",
+    b"INSTALLED_APPS",
+    b"ALLOWED_HOSTS",
+    b"config",
+    b"Config",
+    b"settings",
+    b"DATABASES",
+}
+
+
+def check(program: Program, charging: Charging) -> Iterator[Charge]:
+    for hit in first_at_each_place(program.hits(*_AS_WRITTEN)):
+        rule, deed = _AS_WRITTEN[hit.tag]
+        if hit.label == "DEBUG" and _SETTINGS.isdisjoint(program.sources.words(hit.site.path)):
+            continue  # a flag of the module's own
+        if hit.tag == "autoescape-off" and not program.hits("render", "renders"):
+            continue  # templates for something other than pages
+        facts = []
+        if _DEVELOPMENT.search(words(f"{hit.site.path} {hit.run.func.name if hit.run.func else ''}")):
+            facts.append(
+                charging.fact(
+                    FactKind.DEVELOPMENT_ONLY, "By its name, this is for development only.", hit.site
+                )
+            )
+        yield charging.as_written(rule, hit, f"{charging.quote(hit.site)} {deed}.", *facts)
+
+    for hit in first_at_each_place(program.hits("sets-cookie", "session-options")):
+        if program.sources.units[hit.site.path].shipped:
+            yield from _cookie(hit, charging)
+
+
+def _cookie(hit: Hit, charging: Charging) -> Iterator[Charge]:
+    call = hit.call
+    assert call is not None
+    if call.spread is not None or any(arg.fields is not None and arg.doubt for arg in call.args):
+        return  # options that we cannot see
+    is_session = hit.tag == "session-options"
+    if is_session and (not call.args or call.args[0].fields is None):
+        return
+    name = "session" if is_session else (call.args[0].text or "") if call.args else ""
+    precious = bool(_PRECIOUS_COOKIE.search(words(name))) and not (
+        len(call.args) > 1 and call.args[1].literal == ""
+    )
+    secure, hidden = call.first("secure|cookie.secure"), call.first("httponly|httpOnly|cookie.httpOnly")
+    if _is_off(secure) or (precious and secure is None):
+        yield charging.as_written(
+            "insecure-cookie", hit, "The cookie lacks `Secure`, so it also travels over plain HTTP."
+        )
+    elif precious and (_is_off(hidden) or (hidden is None and not is_session)):
+        yield charging.as_written(
+            "scriptable-cookie", hit, "The cookie lacks `HttpOnly`, so an injected script can steal it."
+        )
+
+
+def _is_off(option: Value | None) -> bool:
+    return option is not None and option.const is not VARIES and not option.const

@@ -1,0 +1,116 @@
+"""Input that can exhaust or corrupt the server: explosive patterns, uploads, prototype pollution."""
+
+import re
+from collections.abc import Iterator
+
+from codecourt.analysis.flow.frames import Hit, Run
+from codecourt.analysis.flow.patterns import is_explosive
+from codecourt.analysis.flow.traces import Trace
+from codecourt.analysis.program import Program
+from codecourt.record import Charge, FactKind
+from codecourt.witnesses.code.charging import Charging
+from codecourt.witnesses.code.defences import defence
+from codecourt.witnesses.code.names import is_intact, key_of, source_of
+
+_WALKS_DOWN = re.compile(r"\b(\w+)\s*=\s*\(?\1\[\w+")
+
+
+def check(program: Program, charging: Charging) -> Iterator[Charge]:
+    charged = set()
+    for finder in (_explosive_patterns, _uploads, _pollution):
+        for rule, hit, trace, deed in finder(program):
+            if (rule, hit.site) in charged:
+                continue
+            charged.add((rule, hit.site))
+            first = trace.taint.trail[0].site
+            message = f"Input from {charging.quote(first)} {deed}."
+            facts = [
+                charging.flow(FactKind.INPUT_REACHES, message, trace.taint, hit.site),
+                *charging.exposure(trace.top),
+            ]
+            if trace.taint.origin == "parameter":
+                facts.append(
+                    charging.fact(
+                        FactKind.INDIRECT_INPUT, "It is a parameter of a library's function.", first
+                    )
+                )
+            yield charging.charge(rule, hit.site, hit.run, message, facts)
+
+
+Found = Iterator[tuple[str, Hit, Trace, str]]
+
+
+def _inputs(hit: Hit, program: Program) -> Iterator[Trace]:
+    for trace in program.tracer.traces(hit.value, hit.run):
+        origin = trace.taint.origin
+        if is_intact(trace.taint) and (
+            origin in ("request", "browser") or (origin == "parameter" and program.is_library)
+        ):
+            yield trace
+
+
+def _explosive_patterns(program: Program) -> Found:
+    for hit in program.hits("matched"):
+        if is_explosive(hit.value.text or ""):
+            for trace in _inputs(hit, program):
+                yield (
+                    "explosive-regex",
+                    hit,
+                    trace,
+                    "is matched against a pattern that can take exponential time",
+                )
+
+
+def _uploads(program: Program) -> Found:
+    for hit in program.hits("writes-file"):
+        for trace in _inputs(hit, program):
+            taint = trace.taint
+            uploaded = "file" in source_of(taint) or key_of(taint) in (
+                "filename",
+                "originalname",
+                "original filename",
+            )
+            found = defence(taint, "unrestricted-upload")
+            if taint.origin == "request" and uploaded and (found is None or found.strength == "fails"):
+                yield (
+                    "unrestricted-upload",
+                    hit,
+                    trace,
+                    "names the file that is saved, and its type is not checked",
+                )
+
+
+def _pollution(program: Program) -> Found:
+    """A key that may be `__proto__` is used both to step into an object and to write to it."""
+    for hit in program.hits("computed-store"):
+        func = hit.run.func
+        if func is None or func.scope.unit.language.name != "javascript" or not func.scope.unit.shipped:
+            continue
+        outer = (
+            func.scope.run.func if func.scope.run.func and not func.node.name else func
+        )  # a callback's loop
+        text = program.sources.text(outer.site._replace(end=outer.node.stop))
+        reads = any(type(event) is Hit and event.tag == "computed-read" for event in hit.run.events)
+        descends = (
+            _calls(hit.run, outer.node, 2)
+            or _WALKS_DOWN.search(text)
+            or program.sources.text(hit.site).partition("=")[0].count("][")
+        )
+        if reads and descends and "__proto__" not in text:
+            for trace in _inputs(hit, program):
+                found = defence(trace.taint, "prototype-pollution")
+                if found is None or found.strength == "fails":
+                    yield (
+                        "prototype-pollution",
+                        hit,
+                        trace,
+                        "chooses the keys of a nested write, so `__proto__` reaches every object",
+                    )
+
+
+def _calls(run: Run, node: object, depth: int) -> bool:
+    callees = (event for event in run.events if type(event) is Run)
+    return any(
+        (each.func and each.func.node is node) or (depth > 1 and _calls(each, node, depth - 1))
+        for each in callees
+    )

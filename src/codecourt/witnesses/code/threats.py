@@ -1,0 +1,71 @@
+"""Whether this particular input is a threat to this particular sink."""
+
+import re
+
+from codecourt.analysis.flow.frames import Hit
+from codecourt.analysis.flow.objects import Func
+from codecourt.analysis.flow.taint import Taint
+from codecourt.analysis.flow.traces import Trace
+from codecourt.analysis.program import Program
+from codecourt.witnesses.code.charging import Charging
+from codecourt.witnesses.code.names import key_of, source_of
+
+_IN_THE_BROWSER = {"xss", "open-redirect", "code-injection", "template-injection"}
+_ALWAYS_TEXT = re.compile(r"\b(params|match info|headers|args|form|values|get|post|cookies|url|path)$")
+_OWN_ADDRESS = re.compile(
+    r"\b(path|path info|pathname|href|url|uri|get full path|build absolute uri|location)$"
+)
+_WHOLE_BODY = re.compile(r"\b(body|json|form|data|post|query|values)$")
+
+
+def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> bool:
+    taint, hazard = trace.taint, hit.tag
+    if taint.origin == "browser" and hazard not in _IN_THE_BROWSER:
+        return False
+    if taint.origin == "archive":
+        return hazard == "path-traversal"
+    if hazard == "nosql-injection":
+        return _may_be_a_map(taint)
+    if hazard == "open-redirect":  # sending the browser back to where it is changes no host
+        return (
+            (bool(key_of(taint)) and key_of(taint) != "pathname")
+            or _is_cut(taint)
+            or not _OWN_ADDRESS.search(source_of(taint))
+        )
+    if hazard == "mass-assignment":
+        return (
+            not key_of(taint)
+            and bool(_WHOLE_BODY.search(source_of(taint)))
+            and "ed data" not in source_of(taint)
+        )
+    if hazard == "log-injection":  # the entries worth forging are those that say who tried to get in
+        return (
+            bool(re.fullmatch(r"user ?(name)?|login|e ?mail", key_of(taint)))
+            and "ed data" not in source_of(taint)
+            and not _is_structured(hit)
+        )
+    if hazard == "session-poisoning":
+        reached = program.endpoints_reaching(trace.top)
+        checked = any(
+            each.password_check or each.data for each in charging.handlings if each.endpoint in reached
+        )
+        return not checked and not re.search("next|return|redirect|lang|theme|locale", hit.label, re.I)
+    return True
+
+
+def _may_be_a_map(taint: Taint) -> bool:
+    """Only a parsed body or query can smuggle an operator such as `$ne`."""
+    if any(key in ("loads()", "parse()") for key in taint.path):
+        return True
+    converted = taint.before or isinstance(taint.root, Func) or any(key.endswith(")") for key in taint.path)
+    return not converted and not taint.has("text") and not _ALWAYS_TEXT.search(source_of(taint))
+
+
+def _is_cut(taint: Taint) -> bool:
+    return any(key in ("slice()", "split()", "substr()", "search()") for key in taint.path) or taint.has(
+        "decoded"
+    )
+
+
+def _is_structured(hit: Hit) -> bool:
+    return hit.value.fields is not None
