@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from codecourt.analysis.cues import Cues, words_in
@@ -22,7 +22,7 @@ _LONGEST_EXHIBIT = 12  # lines
 
 class Sources:
     def __init__(
-        self, snapshot: Snapshot, jobs: int, sheets: Sequence[Sheet] = (), whole: bool = False
+        self, snapshot: Snapshot, jobs: int, sheets: Mapping[str, Sheet] | None = None, whole: bool = False
     ) -> None:
         self.snapshot = snapshot
         self.units: dict[str, Unit] = {}
@@ -31,7 +31,9 @@ class Sources:
         self._jobs = jobs
         texts = {path: file.text for path, file in snapshot.files.items()}
         self.resolver = cache(lambda language: language.resolver(texts))
-        self.catalogue = cache(lambda language: Catalogue.of(language.name, sheets))
+        self.catalogue = cache(
+            lambda language: Catalogue.of(language.name, (sheets or {}).get(language.name))
+        )
         self.encoded = cache(lambda path: texts[path].encode())
 
         self.cues = cache(lambda language: Cues(self.catalogue(language)))

@@ -11,7 +11,7 @@ from codecourt.analysis.flow import guards, operators, stores, summaries
 from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.guards import NO_GUARDS, Proof, guarded
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.library import call_library, call_unmodelled
+from codecourt.analysis.flow.library import call_library, call_own, call_unmodelled
 from codecourt.analysis.flow.members import (
     bound,
     class_member,
@@ -188,7 +188,7 @@ def _call_function(func: Func, receiver: Value | None, call: Invocation) -> Valu
         for position, value in changed.items():
             if position < len(places) and (place := places[position]) is not None:
                 call.frame.engine.rebind(place, value, call.frame)
-    return result
+    return call_own(func, result, call) if func.node.name in func.scope.unit.catalogue.own.by_name else result
 
 
 def _construct(klass: Klass, call: Invocation) -> Value:

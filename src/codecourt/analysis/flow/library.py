@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import takewhile
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow import guards, registrations
@@ -15,7 +16,7 @@ from codecourt.analysis.flow.operations import OPERATIONS
 from codecourt.analysis.flow.taint import Mark
 from codecourt.analysis.flow.values import UNKNOWN, VARIES, Value, blend, join, marked, of
 from codecourt.analysis.libraries import rows
-from codecourt.analysis.libraries.catalogue import CALLED
+from codecourt.analysis.libraries.catalogue import CALLED, Symbol
 
 _ERROR_NAMES = frozenset({"e", "err", "error"})
 
@@ -66,6 +67,26 @@ def call_library(lib: Lib, call: Invocation) -> Value:
     elif returned.symbol.described and not result.refs:
         result = result.but(refs=(returned,), const=VARIES, firm=False)
     return _with_callbacks(result, lib, call) if takes_callbacks else result
+
+
+def call_own(func: Func, result: Value, call: Invocation) -> Value:
+    """The result of one of the project's functions, once the user's rows for it have had their say."""
+    found = func.scope.unit.catalogue.own.of(func.scope.path, func.name)
+    names = [param.name for param in func.node.params if param.kind == "plain"]
+    keywords = dict(zip(names, call.args, strict=False)) | call.keywords
+    later = takewhile(keywords.__contains__, names[len(call.args) :])
+    call = replace(call, args=[*call.args, *(keywords[name] for name in later)], keywords=keywords)
+    for row in filter(call.satisfies, found):
+        symbol = Symbol(func.name, 0, True)
+        returned = symbol.members[CALLED] = symbol.child(CALLED, False)
+        if type(row) is rows.Source:
+            returned.sources.append(row)
+        else:
+            symbol.rows.append(row)
+        described = call_library(Lib(symbol), call)
+        if type(row) is not rows.Sink and not (type(row) is rows.Check and row.raises):
+            result = described.but(refs=result.refs)
+    return result
 
 
 def call_unmodelled(lib: Lib | None, call: Invocation) -> Value:

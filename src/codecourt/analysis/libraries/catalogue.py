@@ -8,6 +8,7 @@ from importlib.resources import files
 
 import msgspec
 
+from codecourt.analysis.libraries.own import OwnRows
 from codecourt.analysis.libraries.rows import Row, Sheet, Source, Style
 
 CALLED = "()"
@@ -61,6 +62,7 @@ class Catalogue:
         self.root = Symbol("", 0, True)
         self.anything = Symbol("?", 0, True)  # members of a value whose type is unknown: `?.name`
         self.parameters: dict[str, Symbol] = {}
+        self.own = OwnRows()
         self.styles: dict[str, Style] = {}
         self.symbols: list[Symbol] = []
         for sheet in sheets:
@@ -77,10 +79,15 @@ class Catalogue:
         }
 
     @classmethod
-    def of(cls, language: str, extra: Iterable[Sheet] = ()) -> Catalogue:
+    def of(cls, language: str, users: Sheet | None = None) -> Catalogue:
         folder = files(__package__) / language
         data = sorted(folder.iterdir(), key=lambda file: file.name)
-        return cls([*(msgspec.toml.decode(file.read_bytes(), type=Sheet) for file in data), *extra])
+        users = users or Sheet()
+        catalogue = cls([*(msgspec.toml.decode(file.read_bytes(), type=Sheet) for file in data), users])
+        for row in users.rows():
+            for name in (name for pattern in row.at for name in expand(pattern)):
+                catalogue.own.add(name, row)
+        return catalogue
 
     def find(self, name: str) -> Symbol:
         symbol = self.root
