@@ -86,6 +86,7 @@ def _take_path(path: Path, name: str) -> Snapshot:
     # The files can be judged without git, and whatever state their repository is in.
     with suppress(CourtError):
         if repository := Repository.around(path, name):
+            snapshot = _placed(snapshot, repository)
             repository = replace(repository, seconds=limits.COMMIT_CHECK_SECONDS)
             commit = repository.find("HEAD")
             if commit and repository.holds(commit, snapshot.files, snapshot.skipped):
@@ -101,7 +102,13 @@ def _take_commit(target: str, ref: str | None, since: str | None, offline: bool)
         if since:
             commit = repository.merge_base(since, commit)
         with repository.entries(commit) as top:
-            return _snapshot(top, name, "git", commit)
+            return _placed(_snapshot(top, name, "git", commit), repository)
+
+
+def _placed(snapshot: Snapshot, repository: Repository) -> Snapshot:
+    inside = names.clean(os.fsencode(repository.inside))
+    folder = inside if repository.file_name is None else inside.rpartition("/")[0]
+    return replace(snapshot, subject=snapshot.subject.model_copy(update={"folder": folder}))
 
 
 @contextmanager
