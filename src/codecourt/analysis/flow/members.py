@@ -205,7 +205,8 @@ def _instance_member(klass: Klass, value: Value, name: str, node: ir.Spanned, fr
         return bound(found, value, node, frame)
     if found is None and (inherited := foreign_member(klass, name, True, node, frame)) is not None:
         return inherited
-    if name not in frame.engine.stored:
+    # An object parsed from a request holds what the client sent, whatever other instances hold.
+    if name not in frame.engine.stored or any(taint.origin == "request" for taint in value.taints):
         return found and found.loosened()
     lineage = lineage_of(klass)
     if not any(name in each.heap for each in lineage):

@@ -144,7 +144,8 @@ class Modules:
         if name == "default":
             return exports
         if exports.refs:
-            return self._engine.evaluate(ir.Attr(ir.Name(ir.EXPORTS), name, 0, 0), frame)
+            found = self._engine.evaluate(ir.Attr(ir.Name(ir.EXPORTS), name, 0, 0), frame)
+            return None if found is UNKNOWN else found
         return self.unqualified(frame.unit, name)
 
     def _in_package(self, namespace: str, name: str) -> Value | None:

@@ -312,6 +312,30 @@ def _put(call: Invocation, row: Behaviour) -> Value:
 
 
 @_operation
+def _with(call: Invocation, row: Behaviour) -> Value:
+    """Like `put`, but its result is the holder, for a chain of calls."""
+    return write(_the(call, row.arg), _the(call, row.key).key, _put(call, row))
+
+
+@_operation
+def _set(call: Invocation, row: Behaviour) -> Value:
+    """A setter. `value` is kept under the setter's name, where later rows can ask for it."""
+    holder = _the(call, row.arg)
+    holder = write(holder, call.name, _the(call, row.value)).but(text=holder.text)
+    call.alter(row.arg, holder)
+    return holder
+
+
+@_operation
+def _setting(call: Invocation, row: Behaviour) -> Value:
+    """What the project's settings files give `key`, or else the operator does."""
+    key = _the(call, row.key).literal or ""
+    if values := call.frame.unit.settings.get(key):
+        return join_all(map(constant, values)).loosened()
+    return Value(0, (Taint("operator", "settings", (key,), trail=(Step(call.site, "read", key),)),))
+
+
+@_operation
 def _append(call: Invocation, row: Behaviour) -> Value:
     holder, items = _the(call, row.arg), call.pick(row.value)
     if holder.length is not None:

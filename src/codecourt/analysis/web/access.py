@@ -5,12 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from posixpath import commonpath
 
 from codecourt.analysis.flow.conduct import Conduct
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Hit, Run
+from codecourt.analysis.flow.invocation import describe
 from codecourt.analysis.flow.objects import Klass, Lib, functions_in
 from codecourt.analysis.flow.taint import Site, Taint
+from codecourt.analysis.flow.values import Value
 from codecourt.analysis.libraries.rows import Effect
 from codecourt.analysis.sources import Sources
 from codecourt.analysis.web.endpoints import Endpoint, Layer
@@ -69,15 +73,44 @@ def access_of(endpoint: Endpoint, conduct: Conduct, engine: Engine, sources: Sou
     if endpoint.run is not None:
         for control, site in _of_code(endpoint.run, conduct, in_handler=True):
             controls.setdefault(control, site)
+    controls = _by_url(endpoint, engine) | controls
     for control in ("login", "csrf", "rate-limit"):
         for hit in engine.hits.get(f"{control}-everywhere", ()):
             if sources.units[hit.site.path].language is endpoint.unit.language:
                 controls.setdefault(control, hit.site)
+    if engine.hits.get("csrf-off") and controls.get("csrf") in [
+        hit.site for hit in engine.hits["csrf-everywhere"]
+    ]:
+        del controls["csrf"]
     return Access(controls, tuple(dict.fromkeys(filter(None, names))))
 
 
 def is_about_role(taint: Taint) -> bool:
     return any(ROLE_WORDS.search(key) for key in taint.path)
+
+
+def _by_url(endpoint: Endpoint, engine: Engine) -> dict[str, Site]:
+    """A table of URL patterns, as in a filter chain: the first line that matches decides."""
+
+    def order(hit: Hit) -> tuple[int, str, int]:  # of several applications' tables, the nearest comes first
+        return -len(commonpath([hit.site.path, endpoint.site.path])), hit.site.path, hit.site.end
+
+    hits = (hit for tag in ("urls-open", "urls-login", "urls-role") for hit in engine.hits.get(tag, ()))
+    for hit in sorted(hits, key=order):
+        listed = hit.call.receiver if hit.call else None
+        if listed is not None and listed.fields is not None and _matches(listed, endpoint):
+            return {} if hit.tag == "urls-open" else {hit.tag.removeprefix("urls-"): hit.site}
+    return {}
+
+
+def _matches(listed: Value, endpoint: Endpoint) -> bool:
+    """Perhaps an HTTP method, then patterns. With none, every URL matches."""
+    words = [describe(each) for item in listed.members() for each in item.members() or [item]]
+    method = re.search(r"\b(GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$", words[0]) if words else None
+    if method and method[0] not in endpoint.methods:
+        return False
+    patterns, url = words[bool(method) :], endpoint.url
+    return not patterns or any(fnmatchcase(url, each) or each == f"{url}/**" for each in patterns)
 
 
 def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct) -> Iterator[str]:
