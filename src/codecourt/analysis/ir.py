@@ -244,7 +244,8 @@ class Function(_Node):
     """A function as a value: a definition assigns one to its name.
 
     `receiver` is what the body calls the object that it was called on (`self`, `this`); it is not
-    among `params`. The span is the header, without decorators or body; `stop` is where the body ends.
+    among `params`. The span is the header, without decorators or body; `stop` is where the body ends,
+    and equals `end` for an abstract method.
     """
 
     name: str

@@ -34,6 +34,7 @@ class Sources:
         self.catalogue = cache(
             lambda language: Catalogue.of(language.name, (sheets or {}).get(language.name))
         )
+        self._settings = cache(lambda language: language.settings(texts))
         self.encoded = cache(lambda path: texts[path].encode())
 
         self.cues = cache(lambda language: Cues(self.catalogue(language)))
@@ -94,7 +95,9 @@ class Sources:
             if module is None or language is None:
                 self.skipped.append(Skip(path=path, reason="nested too deeply to analyse", gap=True))
                 continue
-            self.units[path] = Unit(path, module, language, self.catalogue(language))
+            self.units[path] = Unit(
+                path, module, language, self.catalogue(language), self._settings(language)
+            )
             if module.error_at is not None:
                 line = self.line(Site(path, module.error_at, module.error_at))
                 self.skipped.append(

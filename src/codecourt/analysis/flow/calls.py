@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow import guards, operators, stores, summaries
+from codecourt.analysis.flow.dispatch import fitting, implementations
 from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.guards import NO_GUARDS, Proof, guarded
 from codecourt.analysis.flow.invocation import Invocation
@@ -59,7 +60,7 @@ def evaluate_call(node: ir.Call, frame: Frame) -> Value:
 
 
 def call_value(callee: Value, call: Invocation) -> Value:
-    refs = callee.refs
+    refs = callee.refs if len(callee.refs) < 2 else fitting(callee.refs, call)
     if len(refs) == 1:
         result = _call_ref(refs[0], call)
     elif not refs:
@@ -179,6 +180,8 @@ def _call_ref(ref: Ref, call: Invocation) -> Value:
 
 
 def _call_function(func: Func, receiver: Value | None, call: Invocation) -> Value:
+    if overriding := implementations(func, receiver):
+        return call_value(of(*overriding), replace(call, receiver=None))
     result, changed = summaries.enter(func, summaries.bind(func, call, receiver), call)
     node = call.node
     if changed and type(node) is ir.Call:
@@ -199,9 +202,8 @@ def _construct(klass: Klass, call: Invocation) -> Value:
             made = made.but(
                 taints=call_library(Lib(lib.symbol, Subject(klass.name, klass.site, klass)), call).taints
             )
-    constructor = next(
-        (ref for ref in (class_member(klass, ir.CONSTRUCTOR) or UNKNOWN).refs if type(ref) is Func), None
-    )
+    constructors = fitting((class_member(klass, ir.CONSTRUCTOR) or UNKNOWN).refs, call)
+    constructor = next((ref for ref in constructors if type(ref) is Func), None)
     if constructor is not None:
         result, changed = summaries.enter(constructor, summaries.bind(constructor, call, made), call)
         call.frame.live = True

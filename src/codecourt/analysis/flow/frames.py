@@ -11,6 +11,8 @@ from codecourt.analysis.flow.taint import Site, Step, Taints
 from codecourt.analysis.flow.values import UNKNOWN, Value, join
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from codecourt.analysis.flow.engine import Engine
     from codecourt.analysis.flow.invocation import Invocation
     from codecourt.analysis.flow.objects import Func, Klass, Module
@@ -27,6 +29,7 @@ class Unit:
     module: ir.Module
     language: Language
     catalogue: Catalogue
+    settings: Mapping[str, list[str]]
     shipped: bool = True
     frame: Frame | None = None  # its top level, once that has begun to run
     stars: list[Module] = field(default_factory=list)  # modules whose every name it imports

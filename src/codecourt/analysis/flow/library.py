@@ -54,14 +54,16 @@ def call_library(lib: Lib, call: Invocation) -> Value:
             subject = registrations.mount(row, call)
 
     returned = Lib(lib.symbol.member(CALLED), subject)
-    origin = next((row.origin for row in returned.symbol.sources if call.satisfies(row)), None)
-    if origin is not None:
+    supplies = next((row for row in returned.symbol.sources if call.satisfies(row)), None)
+    if supplies is not None:
+        origin = supplies.origin
         taint = source(origin, returned, call.node, call.frame)
         key = call.args[0].literal if call.args and taint.root is returned.symbol else None
         owner = (
             identities(call.inputs()) if origin == "stored" else ()
         )  # what is found by the caller's id is theirs
         result = Value(0, (taint.descend(key) if key else taint, *owner), (returned,))
+        call.alter(supplies.into, result)
     elif result is None:
         result = UNKNOWN.but(refs=(returned,))
     elif returned.symbol.described and not result.refs:

@@ -100,7 +100,7 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
     result, changed = _instantiate(run, inputs, step, frame)
     if changed and detail is not Detail.EXACT:  # the run saw less than the caller knows
         changed = {
-            position: merge(given[position], value.but(taints=(), doubt=0))
+            position: value if value.fields is None else merge(given[position], value.but(taints=(), doubt=0))
             for position, value in changed.items()
         }
     return result, changed
@@ -141,7 +141,7 @@ def interpret(run: Run, func: Func, values: list[Value]) -> None:
         if (
             final is not given[position]
             and final is not None
-            and final.fields is not None
+            and (final.fields is not None or final.text is not None)
             and name in frame.altered
         ):
             run.changed[position] = final

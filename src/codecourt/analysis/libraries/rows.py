@@ -61,6 +61,7 @@ class Source(Row, kw_only=True):
     """The name, or the result of calling it if it ends in `()`, holds data from `origin`."""
 
     origin: Origin
+    into: str = ""  # the position of a buffer that the call fills with that data
 
 
 class Sink(Row, kw_only=True):

@@ -76,7 +76,9 @@ def _argument(param: ir.Param, func: Func, endpoint: Endpoint, frame: Frame, dep
         endpoint.layers.append(layer)
         return _pass_through(layer, endpoint, engine, depth + 1) if depth < _DEEPEST_DEPENDENCY else UNKNOWN
     declared = UNKNOWN if param.type is None else typed(UNKNOWN, param.type, func.scope)
-    if (declared.refs and type(declared.refs[0]) is Lib) or param.name in ("request", "req"):
+    if (declared.refs and type(declared.refs[0]) is Lib) or (
+        param.name in ("request", "req") and not param.decorators
+    ):
         return declared
     return _input(param, func, endpoint)
 

@@ -13,8 +13,10 @@ from codecourt.witnesses.code import (
     authorisation,
     configuration,
     cryptography,
+    custom,
     exposure,
     injection,
+    policies,
     resources,
     sessions,
 )
@@ -28,6 +30,7 @@ _CHECKS = (
     cryptography.check,
     configuration.check,
     resources.check,
+    policies.check,
 )
 
 
@@ -44,7 +47,11 @@ class CodeWitness:
             program = scene.program
             charging = Charging(scene, self.rules)
             return Testimony(
-                charges=tuple(charge for check in _CHECKS for charge in check(program, charging)),
-                skipped=(*program.skipped, *unmodelled_components(program.sources)),
+                charges=(
+                    *(charge for check in _CHECKS for charge in check(program, charging)),
+                    *custom.charges(scene),
+                ),
+                skipped=(*program.skipped, *unmodelled_components(program.sources), *policies.gaps(program)),
                 routes=attack_surface(program),
+                notices=tuple(custom.notices(scene)),
             )
