@@ -18,6 +18,8 @@ class Agenda:
 
     def has_cue(self, defined: Func | Klass) -> bool:
         path, node = defined.scope.path, defined.node
+        if type(defined) is Klass and defined.scope.engine.modules.extensions(defined):
+            return True  # its methods are written elsewhere, and each is asked in its turn
         in_file = self._sources.words(path)
         if path not in self._in_file:
             self._in_file[path] = self._sources.cues(defined.scope.unit.language).in_file(in_file)

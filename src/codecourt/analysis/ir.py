@@ -306,6 +306,8 @@ Node: TypeAlias = (
 CONSTRUCTOR = "%new"  # the member name of a constructor, whatever the language calls it
 EXPORTS = "%exports"  # where a module keeps its exports, if they are not simply its top-level names
 SUPER = "%super"  # the receiver, seen as an instance of its class's bases
+SCRIPT = "%script"  # a function with the statements of a file that other files include
+PAGE = "%page"  # a function that a web server runs when the file itself is requested
 
 
 class Module(Struct, array_like=True, gc=False, eq=False):
@@ -316,3 +318,4 @@ class Module(Struct, array_like=True, gc=False, eq=False):
     stored: list[str]  # attributes and outer names that something assigns: they are no constants
     error_at: int | None = None  # the first syntax error that the parser recovered from
     namespace: str | None = None  # files that share one see each other's top-level names
+    extensions: list[Class] = []  # further members for the namespace's classes of these names

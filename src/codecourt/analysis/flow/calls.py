@@ -120,14 +120,8 @@ def _method(receiver: Value, node: ir.Attr, frame: Frame) -> Value:
 
 def _only_method(name: str, frame: Frame) -> Value | None:
     """A distinctive name that few classes define is taken to mean their method."""
-    modules = frame.engine.modules
-    owners = modules.methods.get(name, ())
-    found = []
-    for path, class_name in owners if len(owners) <= 2 else ():
-        top = modules.frame(path) if modules.units[path].shipped else None
-        for ref in top.env.get(class_name, UNKNOWN).refs if top else ():
-            if type(ref) is Klass and (method := class_member(ref, name)):
-                found.append(method)
+    owners = frame.engine.modules.owners(name, 2)
+    found = [method for klass in owners if (method := class_member(klass, name))]
     return join_all(found) if found else None
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import lineage_of, members_of
+from codecourt.analysis.flow.members import class_member, lineage_of, members_of
 from codecourt.analysis.flow.objects import Bound, Func, Instance, Klass, Lib, Ref, functions_in
 from codecourt.analysis.flow.values import UNKNOWN, Value, of
 
@@ -29,18 +29,13 @@ def implementations(func: Func, receiver: Value | None) -> list[Bound]:
     node, modules = func.node, func.scope.engine.modules
     if node.stop != node.end or func.owner is None:
         return []
-    owners = modules.methods.get(node.name, ())
-    found = []
-    for path, name in owners if len(owners) <= _MOST_NAMESAKES else ():
-        top = modules.frame(path) if modules.units[path].shipped else None
-        for klass in top.env.get(name, UNKNOWN).refs if top else ():
-            if type(klass) is Klass and func.owner in lineage_of(klass)[1:]:
-                instance = (receiver or UNKNOWN).but(refs=(Instance(klass),))
-                found += [
-                    Bound(method, instance)
-                    for method in functions_in(members_of(klass).get(node.name, UNKNOWN))
-                    if method.node.stop != method.node.end and _takes(method, len(node.params))
-                ]
+    found = [
+        Bound(method, (receiver or UNKNOWN).but(refs=(Instance(klass),)))
+        for klass in modules.owners(node.name, _MOST_NAMESAKES)
+        if _implements(klass, func.owner)
+        for method in functions_in(members_of(klass).get(node.name, UNKNOWN))
+        if method.node.stop != method.node.end and _takes(method, len(node.params))
+    ]
     return found if len(found) <= _MOST_IMPLEMENTATIONS else []
 
 
@@ -51,6 +46,12 @@ def _wants_object_for_text(func: Func, call: Invocation) -> bool:
         and (arg.text is not None or "request" in arg.origins())
         for param, arg in zip(func.node.params, call.args, strict=False)
     )
+
+
+def _implements(klass: Klass, interface: Klass) -> bool:
+    if klass.scope.unit.language.structural:
+        return all(class_member(klass, name) for name in members_of(interface))
+    return interface in lineage_of(klass)[1:]
 
 
 def _takes(func: Func, count: int) -> bool:

@@ -57,6 +57,11 @@ class Invocation:
         elif selector.isdigit() and int(selector) < len(node.args):
             self.frame.engine.rebind(node.args[int(selector)], value, self.frame)
 
+    def fill(self, selector: str, data: Value) -> None:
+        """The arguments at `1` or `1:` are out-parameters: each keeps its type, and now holds `data`."""
+        for position in range(len(self.args))[int(selector.rstrip(":")) :][: None if ":" in selector else 1]:
+            self.alter(str(position), data.but(refs=data.refs or self.args[position].refs))
+
     def record(self, tag: str, value: Value, row: Row | None = None) -> None:
         self.frame.record(Hit(tag, self.site, self.frame.run, value, self.name, self, row))
 

@@ -36,10 +36,11 @@ def call_library(lib: Lib, call: Invocation) -> Value:
         elif type(row) is rows.Effect:
             call.record(row.tag, blend(call.pick(row.arg)), row)
         elif type(row) is rows.Check:
-            result = result or _check(row, call)
+            checked = _check(row, call)  # a parser both converts its input and vouches for it
+            result = result.but(proof=checked.proof) if result and checked else result or checked
         elif type(row) is rows.Sanitiser:
             data = blend(call.pick(row.arg) or call.inputs(), f"{call.name}()")
-            mark = Mark("sanitiser", call.site, row.mask, detail=call.name)
+            mark = Mark("sanitiser", call.site, row.mask, frozenset(row.escapes), call.name)
             result = marked(data, mark).but(doubt=data.doubt & ~row.mask)
         elif type(row) is rows.Model:
             name = call.first(row.name)
@@ -63,7 +64,9 @@ def call_library(lib: Lib, call: Invocation) -> Value:
             identities(call.inputs()) if origin == "stored" else ()
         )  # what is found by the caller's id is theirs
         result = Value(0, (taint.descend(key) if key else taint, *owner), (returned,))
-        call.alter(supplies.into, result)
+        if supplies.into:  # the call itself returns a count or an error
+            call.fill(supplies.into, result.but(refs=()))
+            result = UNKNOWN.but(refs=(returned,))
     elif result is None:
         result = UNKNOWN.but(refs=(returned,))
     elif returned.symbol.described and not result.refs:

@@ -98,12 +98,12 @@ def caught(site: Site) -> Value:
 
 def members_of(klass: Klass) -> dict[str, Value]:
     if klass.members is None:
-        scope = klass.scope
-        frame = Frame(scope.engine, scope.unit, scope.run, scope, klass.name)
-        frame.klass = klass
-        klass.members = frame.env
-        scope.engine.execute(klass.node.body, frame)
-        klass.members = frame.env
+        klass.members = {}
+        for scope, node in ((klass.scope, klass.node), *klass.scope.engine.modules.extensions(klass)):
+            frame = Frame(scope.engine, scope.unit, scope.run, scope, klass.name)
+            frame.klass, frame.env = klass, klass.members
+            scope.engine.execute(node.body, frame)
+            klass.members = frame.env
     return klass.members
 
 

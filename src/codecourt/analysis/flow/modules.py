@@ -128,11 +128,45 @@ class Modules:
         """For each method name, the files and classes that define it."""
         index = defaultdict(list)
         for path, unit in self.units.items():
-            for klass in _definitions(unit.module.body):
-                if type(klass.value) is ir.Class and type(klass.target) is ir.Name:
-                    for method in _definitions(klass.value.body):
-                        if type(method.value) is ir.Function:
-                            index[method.value.name].append((path, klass.target.id))
+            classes = [
+                (each.target.id, each.value)
+                for each in _definitions(unit.module.body)
+                if type(each.value) is ir.Class and type(each.target) is ir.Name
+            ]
+            for name, klass in (*classes, *((each.name, each) for each in unit.module.extensions)):
+                for method in _definitions(klass.body):
+                    if type(method.value) is ir.Function:
+                        index[method.value.name].append((path, name))
+        return index
+
+    @cached_property
+    def folders(self) -> dict[str, list[str]]:
+        index = defaultdict(list)
+        for path in self.units:
+            index[path.rpartition("/")[0]].append(path)
+        return index
+
+    def owners(self, method: str, most: int) -> list[Klass]:
+        """The shipped classes that define a method, unless many classes do."""
+        places = self.methods.get(method, ())
+        found: list[Klass] = []
+        for path, name in places if len(places) <= most else ():
+            if self.units[path].shipped and (top := self.frame(path)):
+                value = top.env.get(name) or self.unqualified(top.unit, name) or UNKNOWN
+                found += [ref for ref in value.refs if type(ref) is Klass]
+        return found
+
+    def extensions(self, klass: Klass) -> list[tuple[Frame, ir.Class]]:
+        """The parts of a class that are declared apart from it, each with its file's top level."""
+        parts = self._extensions.get((klass.scope.unit.module.namespace, klass.name), ())
+        return [(top, node) for path, node in parts if (top := self.frame(path))]
+
+    @cached_property
+    def _extensions(self) -> dict[tuple[str | None, str], list[tuple[str, ir.Class]]]:
+        index = defaultdict(list)
+        for path, unit in self.units.items():
+            for node in unit.module.extensions:
+                index[unit.module.namespace, node.name].append((path, node))
         return index
 
     def _own(self, frame: Frame, name: str) -> Value | None:

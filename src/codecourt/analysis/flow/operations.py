@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from codecourt.analysis.flow import conditions, formatting, operators, patterns
+from codecourt.analysis.flow import conditions, formatting, operators, patterns, scripts
 from codecourt.analysis.flow.guards import NO_GUARDS, Proof, guarded
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.members import caught
@@ -86,6 +86,22 @@ def _clean(call: Invocation, row: Behaviour) -> Value:
 def _length(call: Invocation, row: Behaviour) -> Value:
     value = _the(call, row.arg)
     return constant(len(value.const)) if value.firm and type(value.const) is str else HARMLESS
+
+
+@_operation
+def _fill(call: Invocation, row: Behaviour) -> Value:
+    """Stores `value` through the pointers in `arg`."""
+    call.fill(row.arg, _the(call, row.value))
+    return UNKNOWN
+
+
+@_operation
+def _result(call: Invocation, row: Behaviour) -> Value:
+    """One of several results, which are members `%0`, `%1` and so on. A library's are not told apart."""
+    results, key = _the(call, row.arg), _the(call, row.key).key
+    if results.fields and key in results.fields:
+        return results.fields[key].loosened()
+    return results if key == "%0" else results.but(firm=False, proof=None)
 
 
 @_operation
@@ -435,6 +451,11 @@ def _import(call: Invocation, row: Behaviour) -> Value:
     if name.literal:
         return modules.load(name.literal, call.frame.unit)
     return modules.load_like(name.text, call.frame.unit) if name.text else UNKNOWN
+
+
+@_operation
+def _include(call: Invocation, row: Behaviour) -> Value:
+    return scripts.include(_the(call, row.arg), call)
 
 
 # Functions as arguments.

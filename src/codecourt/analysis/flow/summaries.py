@@ -138,12 +138,7 @@ def interpret(run: Run, func: Func, values: list[Value]) -> None:
     run.guards = frame.guards
     for position, name in enumerate(names):
         final = frame.env.get(name)
-        if (
-            final is not given[position]
-            and final is not None
-            and (final.fields is not None or final.text is not None)
-            and name in frame.altered
-        ):
+        if final is not given[position] and final is not None and name in frame.altered:
             run.changed[position] = final
     run.finished = True
 

@@ -90,7 +90,7 @@ def distinct(taints: Iterable[Taint], scale: int = 1) -> Taints:
     """Without repeats, and with only so many of each origin: those that the least has been done to."""
     by_origin: dict[str, dict[Hashable, Taint]] = {}
     for taint in taints:
-        key = taint.root, taint.path, taint.marks, taint.before
+        key = taint.root, taint.path, taint.marks, taint.before, taint.trail and taint.trail[0].site.path
         if (known := by_origin.get(taint.origin)) is None:
             by_origin[taint.origin] = {key: taint}
         elif key not in known:

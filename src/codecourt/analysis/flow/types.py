@@ -33,7 +33,9 @@ def typed(value: Value, annotation: ir.Node, scope: Frame) -> Value:
             return value.but(refs=(Instance(ref),))
         if type(ref) is not Lib:
             continue
-        if any(type(row) is Sanitiser and not row.clears for row in ref.symbol.rows):  # a number, say
+        if any(
+            type(row) is Sanitiser and row.mask == EVERY_HAZARD for row in ref.symbol.rows
+        ):  # a number, say
             mark = Mark("sanitiser", scope.site(annotation), EVERY_HAZARD, detail=ref.symbol.name)
             return marked(value.flat, mark).but(doubt=0)
         instance = ref.symbol.member(CALLED)

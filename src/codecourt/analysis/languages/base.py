@@ -34,6 +34,7 @@ class Language:
     resolver: Callable[[Mapping[str, str]], Resolver]
     submodules: bool = False  # a member of a module may be another module
     implicit_receiver: bool = False  # a bare name in a method may mean a member of its class
+    structural: bool = False  # a class implements every interface whose methods it has
     # From the text of every file by path: the values that each key has in the project's settings files.
     settings: Callable[[Mapping[str, str]], Mapping[str, list[str]]] = lambda texts: {}
 

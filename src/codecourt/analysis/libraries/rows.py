@@ -61,7 +61,7 @@ class Source(Row, kw_only=True):
     """The name, or the result of calling it if it ends in `()`, holds data from `origin`."""
 
     origin: Origin
-    into: str = ""  # the position of a buffer that the call fills with that data
+    into: str = ""  # the positions, such as `0` or `1:`, of arguments that the call fills with that data
 
 
 class Sink(Row, kw_only=True):
@@ -72,6 +72,7 @@ class Sink(Row, kw_only=True):
     text_only: bool = False  # maps and lists are sent as JSON, or bound as parameters
     raw: bool = False  # the call switches a protection off, so input of unknown origin is suspect too
     needs: Origin | None = None  # dangerous only if the receiver or another argument is from this origin
+    where_built: bool = False  # it may print a page from another file: charge where input joined that
 
 
 class Sanitiser(Row, kw_only=True):
@@ -79,9 +80,12 @@ class Sanitiser(Row, kw_only=True):
 
     clears: list[Hazard] = []
     arg: str = "*"
+    escapes: str = ""  # instead of `clears`: it disarms these characters, which helps in some places only
 
     @property
     def mask(self) -> int:
+        if self.escapes:
+            return 0
         return sum(HAZARD_BITS[hazard] for hazard in self.clears) or EVERY_HAZARD
 
 
@@ -137,7 +141,8 @@ class Style(Struct, kw_only=True, forbid_unknown_fields=True):
     """How a framework calls its handlers."""
 
     params: list[str] = []  # the library types of the first parameters
-    others: Literal["input", "unknown"] = "unknown"
+    others: Literal["input", "plain", "unknown"] = "unknown"  # plain: input, unless declared as an object
+    wrapping: bool = False  # middleware is given the handler, and returns what is called
     returns_html: bool = False
     forgeable: bool = True  # another site can make a browser call the handler
     ordered: bool = False  # middleware applies only to the routes registered after it

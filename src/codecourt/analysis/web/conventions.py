@@ -10,6 +10,7 @@ from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Unit
 from codecourt.analysis.flow.objects import Module, functions_in
 from codecourt.analysis.flow.values import UNKNOWN, Value
+from codecourt.analysis.libraries.rows import Style
 from codecourt.analysis.sources import Sources
 from codecourt.analysis.web.endpoints import Endpoint, Layer, expand
 
@@ -28,6 +29,9 @@ def conventional_endpoints(sources: Sources, engine: Engine) -> Iterator[Endpoin
     for unit in sources.units.values():
         if unit.shipped and unit.language.name == "javascript":
             yield from _from_next(unit, engine)
+        elif unit.shipped and unit.frame and (page := unit.frame.env.get(ir.PAGE)):
+            site = functions_in(page)[0].site
+            yield from expand(Endpoint(("ANY",), f"/{unit.path}", page, Style(), unit, site, []))
 
 
 def _from_next(unit: Unit, engine: Engine) -> Iterator[Endpoint]:

@@ -38,7 +38,7 @@ def _pass_through(layer: Layer, endpoint: Endpoint, engine: Engine, depth: int =
     frame = engine.top_level(endpoint.unit)
     endpoint.layer_runs.append((layer, frame.run))
     value = layer.value
-    if layer.wraps and functions_in(value):
+    if (layer.wraps or endpoint.style.wrapping) and functions_in(value):
         onward = of(Lib(endpoint.unit.catalogue.find("%next")))
         value = engine.call(value, Invocation(frame, functions_in(value)[0].node, "", None, [onward], {}))
     return _call(value, endpoint, frame, depth) if functions_in(value) else UNKNOWN
@@ -61,7 +61,7 @@ def _call(callee: Value, endpoint: Endpoint, frame: Frame, depth: int = 0) -> Va
 
 
 def _argument(param: ir.Param, func: Func, endpoint: Endpoint, frame: Frame, depth: int) -> Value:
-    if endpoint.style.others != "input":
+    if endpoint.style.others == "unknown":
         return UNKNOWN
     engine = frame.engine
     extras = [
@@ -76,9 +76,8 @@ def _argument(param: ir.Param, func: Func, endpoint: Endpoint, frame: Frame, dep
         endpoint.layers.append(layer)
         return _pass_through(layer, endpoint, engine, depth + 1) if depth < _DEEPEST_DEPENDENCY else UNKNOWN
     declared = UNKNOWN if param.type is None else typed(UNKNOWN, param.type, func.scope)
-    if (declared.refs and type(declared.refs[0]) is Lib) or (
-        param.name in ("request", "req") and not param.decorators
-    ):
+    is_object = declared.refs and (type(declared.refs[0]) is Lib or endpoint.style.others == "plain")
+    if is_object or (param.name in ("request", "req") and not param.decorators):
         return declared
     return _input(param, func, endpoint)
 

@@ -98,6 +98,9 @@ def _worst(paths: list[Path]) -> Path:
 def _place(path: Path) -> Site:
     """The sink, unless it is in a helper that runs whatever it is given: then the fault is each caller's."""
     hit, trail = path.hit, path.trace.taint.trail if path.trace and path.strength >= Strength.INDIRECT else ()
+    if isinstance(hit.row, Sink) and hit.row.where_built and path.strength is Strength.PROVEN:
+        built = next((step.site for step in trail if step.action == "built"), hit.site)
+        return hit.site if built.path == hit.site.path else built  # one `echo` in a layout prints every page
     passed = list(takewhile(lambda step: step.action == "passed", reversed(trail)))
     func = hit.run.func
     if not passed or func is None:
