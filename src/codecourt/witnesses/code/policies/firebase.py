@@ -128,12 +128,12 @@ def _judge(allow: _Allow, service: str, admitted: dict[str, Audience]) -> Flaw |
     private = bool(names and PEOPLE.search(names[-1])) and not re.search(
         "(?i)public|image|photo|pic", allow.path
     )
-    if not (everything or private) or (service == STORAGE and everything and len(admitted) == 1):
-        admitted.pop("list", None)
-    upload = service == STORAGE and admitted.get("create") is Audience.ANYONE
     alters = max(admitted.get("update", 0), admitted.get("delete", 0))
-    if not everything and not upload and alters < admitted.get("create", 0):
-        del admitted["create"]
+    published = not (everything or private) or (service == STORAGE and everything)
+    upload = service == STORAGE and admitted.get("create") is Audience.ANYONE
+    for method, by_design in (("list", published), ("create", not everything and not upload)):
+        if by_design and alters < admitted.get(method, 0):
+            del admitted[method]
     audience = max(admitted.values(), default=Audience.CHOSEN)
     if not audience:
         return None

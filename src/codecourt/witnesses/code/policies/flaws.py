@@ -13,7 +13,7 @@ PEOPLE = re.compile(
     r"|order|booking|reservation|appointment|payment|invoice|transaction|rsvp|attendee|participant|admin",
     re.IGNORECASE,
 )
-_DEEPEST = 40
+_DEEPEST = 16
 
 
 class Span(NamedTuple):
