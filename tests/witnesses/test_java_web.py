@@ -105,7 +105,7 @@ def test_cookies_and_the_session(write_tree):
     @RestController class Account { @PostMapping void set(String q, HttpServletResponse out, HttpSession s) {
         out.addCookie(new Cookie("a", q));
         Cookie b = new Cookie("b", q); b.setSecure(false); out.addCookie(b);
-        Cookie c = new Cookie("c", q); c.setSecure(true); c.setPath("/"); out.addCookie(c);
+        Cookie c = new Cookie("token", q); c.setSecure(true); c.setPath("/"); out.addCookie(c);
         Cookie d = new Cookie("d", ""); d.setMaxAge(0); out.addCookie(d);
         ResponseCookie.from("e", q).path("/").build();
         ResponseCookie.from("f", q).secure(true).path("/").build();
@@ -113,6 +113,8 @@ def test_cookies_and_the_session(write_tree):
     } }"""
     root = spring(write_tree, Account=code)
     assert set(hits(root, "insecure-cookie")) == {3, 4, 7}
+    found = [each for each in codecourt.audit(root, only=["code"]).findings if "cookie" in each.rule]
+    assert [each.rule for each in found if each.line == 5 + IMPORTS.count("\n")] == ["scriptable-cookie"]
     assert hits(root, "session-poisoning")[9].value.origins() == {"request"}
 
 
