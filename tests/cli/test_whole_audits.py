@@ -14,6 +14,7 @@ ROWS = {
     "shell command": "command-injection",
     "leave its folder": "path-traversal",
     "signs sessions": "hardcoded-key",
+    "password can be tried": "no-rate-limit",
     "sort column": "sql-injection",
     "into a page": "xss",
 }
