@@ -103,6 +103,8 @@ def _fixation(handling: Handling, program: Program, charging: Charging) -> Itera
 
 
 def _forgery(handlings: list[Handling], program: Program, charging: Charging) -> Iterator[Charge]:
+    if program.hits("no-sessions") and not program.hits("session-write", "logs-in"):
+        return  # a browser sends no token by itself, so there is nothing to forge
     for hit in program.hits("csrf-off"):
         yield charging.as_written(
             "csrf", hit, f"{charging.quote(hit.site)} switches off protection against forged requests."
