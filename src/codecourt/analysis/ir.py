@@ -307,7 +307,7 @@ CONSTRUCTOR = "%new"  # the member name of a constructor, whatever the language 
 EXPORTS = "%exports"  # where a module keeps its exports, if they are not simply its top-level names
 SUPER = "%super"  # the receiver, seen as an instance of its class's bases
 SCRIPT = "%script"  # a function with the statements of a file that other files include
-PAGE = "%page"  # a function that a web server runs when the file itself is requested
+PAGE = "%page"  # set beside it if those statements read the request
 
 
 class Module(Struct, array_like=True, gc=False, eq=False):

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from codecourt.analysis.flow.engine import Engine
 
 MOST_CANDIDATES = 96  # of a name that is computed at run time
+_MOST_INCLUDED = 8
 _DEEPEST_IMPORT = 150
 
 
@@ -139,8 +140,14 @@ class Modules:
                         index[method.value.name].append((path, name))
         return index
 
+    def included(self, importer: str, spelling: str) -> list[str]:
+        """The file that a path names or, if its last part is computed, the few that it may name."""
+        found = self.resolve(importer, spelling)
+        paths = [] if found is None else [found] if found in self.units else self._folders.get(found, [])
+        return paths if len(paths) <= _MOST_INCLUDED else []
+
     @cached_property
-    def folders(self) -> dict[str, list[str]]:
+    def _folders(self) -> dict[str, list[str]]:
         index = defaultdict(list)
         for path in self.units:
             index[path.rpartition("/")[0]].append(path)

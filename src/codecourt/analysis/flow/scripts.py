@@ -8,7 +8,6 @@ from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.objects import Func, functions_in
 from codecourt.analysis.flow.values import UNKNOWN, Value, join_all
 
-_MOST_CANDIDATES = 8
 _INCLUDED_BYTES = 200_000  # how much of one file's text may be interpreted for all its includers
 
 
@@ -38,11 +37,7 @@ def include(path: Value, call: Invocation) -> Value:
 def _scripts(path: Value, frame: Frame) -> list[Func]:
     engine = frame.engine
     modules = engine.modules
-    found = None if path.text is None else modules.resolve(frame.path, path.text)
-    if found is None:
-        return []
-    paths = [found] if found in modules.units else modules.folders.get(found, [])
-    tops = filter(None, map(modules.frame, paths if len(paths) <= _MOST_CANDIDATES else ()))
+    tops = filter(None, map(modules.frame, modules.included(frame.path, path.text or "")))
     return [
         script
         for top in tops

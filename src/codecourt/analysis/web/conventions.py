@@ -29,9 +29,31 @@ def conventional_endpoints(sources: Sources, engine: Engine) -> Iterator[Endpoin
     for unit in sources.units.values():
         if unit.shipped and unit.language.name == "javascript":
             yield from _from_next(unit, engine)
-        elif unit.shipped and unit.frame and (page := unit.frame.env.get(ir.PAGE)):
-            site = functions_in(page)[0].site
-            yield from expand(Endpoint(("ANY",), f"/{unit.path}", page, Style(), unit, site, []))
+    yield from _from_scripts(sources, engine)
+
+
+def _from_scripts(sources: Sources, engine: Engine) -> Iterator[Endpoint]:
+    """Scripts that read the request, or include one that does. What is included is only a part of a page."""
+    tops = {
+        path: unit.frame.env
+        for path, unit in sources.units.items()
+        if unit.shipped and unit.frame and ir.SCRIPT in unit.frame.env
+    }
+    parts = {
+        path: [
+            part
+            for node in sources.units[path].module.imports
+            for part in engine.modules.included(path, node.module)
+        ]
+        for path in tops
+    }
+    included = {part for path in tops for part in parts[path] if part != path}
+    for path, top in tops.items():
+        if path not in included and any(ir.PAGE in tops.get(each, ()) for each in (path, *parts[path])):
+            site = functions_in(top[ir.SCRIPT])[0].site
+            yield from expand(
+                Endpoint(("ANY",), f"/{path}", top[ir.SCRIPT], Style(), sources.units[path], site, [])
+            )
 
 
 def _from_next(unit: Unit, engine: Engine) -> Iterator[Endpoint]:
