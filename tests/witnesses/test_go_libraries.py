@@ -29,6 +29,8 @@ def test_standard_library(write_tree):
             http.Get(q) // !ssrf
             http.Get("https://example.com/" + q) // ~ssrf
             http.Redirect(w, r, q, 302) // !open-redirect
+            http.SetCookie(w, &http.Cookie{Name: "session", HttpOnly: true}) // !insecure-cookie
+            http.SetCookie(w, &http.Cookie{Name: "session", HttpOnly: true, Secure: r.TLS != nil})
             w.Header().Set("Content-Type", "application/json")
             fmt.Fprintf(w, `{"q": %q}`, q)
         }
@@ -64,6 +66,8 @@ def test_gin_with_gorm_and_sqlx(write_tree):
         func list(c *gin.Context) {
             var filter Filter
             if err := c.ShouldBindJSON(&filter); err != nil { return }
+            c.SetCookie("session", "a", 60, "/", "", true, true)
+            c.SetCookie("session", "a", 60, "/", "", false, true) // !insecure-cookie
             var found []Filter
             db.Where("name = ?", filter.Name).Find(&found)
             db.Where(&Filter{Name: filter.Name}).Find(&found)

@@ -42,6 +42,9 @@ def test_output_and_strings(write_tree):
         ldap_search($link, 'dc=a', "(uid=$name)"); // !ldap-injection
         curl_setopt($curl, CURLOPT_URL, $name); // !ssrf
         curl_setopt($curl, CURLOPT_SSL_VERIFYPEER, false); // !tls-unverified
+        setcookie('session', 'a'); // !insecure-cookie
+        setcookie('session', 'a', 0, '/', '', true, true);
+        move_uploaded_file($_FILES['f']['tmp_name'], basename($_FILES['f']['name'])); // !unrestricted-upload
         $token = mt_rand(); // !weak-random
         md5($_POST['password']); // !weak-password-hash
     """

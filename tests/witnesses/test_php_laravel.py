@@ -17,6 +17,7 @@ FILES = {
                 Route::put('/posts', 'store');
             });
         });
+        Route::get('/grouped', fn () => 1)->middleware('api');
         Route::group(['middleware' => Members::class], function () {
             Route::resource('notes', PostController::class);
         });
@@ -29,6 +30,10 @@ FILES = {
                 return $next($request);
             }
         }
+    """,
+    "app/Http/Kernel.php": """<?php
+        namespace App\\Http;
+        class Kernel { protected $middlewareGroups = ['api' => ['throttle:9', Middleware\\Members::class]]; }
     """,
     "app/Post.php": "<?php namespace App; class Post extends \\Illuminate\\Database\\Eloquent\\Model {}",
     "app/Http/Controllers/PostController.php": """<?php
@@ -63,6 +68,7 @@ def test_routes_and_flows(write_tree):
         ("POST", "/posts"): True,
         ("GET", "/staff/old/go/{to}"): True,
         ("PUT", "/staff/posts"): True,
+        ("GET", "/grouped"): True,
         ("GET", "/notes"): True,
         ("POST", "/notes"): True,
     }

@@ -24,6 +24,11 @@ def rewritten(call: ir.Call, func: ir.Attr) -> ir.Call:
     if name in _ROUTES and args and (pattern := _METHOD_AND_PATH.fullmatch(string_of(args[0]))):
         args[0] = ir.Const(pattern[2])
         call.keywords.append(_keyword("methods", ir.Const(pattern[1]), call))
+    elif name == "SetCookie":
+        call.keywords += [
+            _keyword(*pair, call) for pair in zip(("secure", "httponly"), args[5:], strict=False)
+        ]
+        del args[5:]
     elif name == "Methods" and type(func.obj) is ir.Call and last_name(func.obj.func) in _ROUTES:
         func.obj.keywords.append(_keyword("methods", ir.Seq([*map(_method, args)]), call))
         return func.obj

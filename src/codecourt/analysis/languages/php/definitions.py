@@ -5,6 +5,7 @@ from tree_sitter import Node as Syntax
 
 from codecourt.analysis import ir
 from codecourt.analysis.languages.base import NOTHING, children, effects, first, last_name, string_of, typed
+from codecourt.analysis.languages.php import laravel
 from codecourt.analysis.languages.php.expressions import THIS
 from codecourt.analysis.languages.php.statements import Statements
 
@@ -114,6 +115,8 @@ class Definitions(Statements):
         full = self.klass = self.prefix + self.text(node.child_by_field_name("name"))
         klass = self._class(node)
         self.klass = outer
+        if kernel := laravel.kernel_of(klass):
+            self._define(laravel.KERNEL, kernel, node)
         return self._define(full, klass, node)
 
     on_interface_declaration = on_trait_declaration = on_enum_declaration = on_class_declaration

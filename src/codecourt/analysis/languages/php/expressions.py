@@ -16,6 +16,7 @@ from codecourt.analysis.languages.base import (
     typed,
 )
 from codecourt.analysis.languages.php import laravel
+from codecourt.analysis.languages.php.resolver import UNKNOWN_TEXT
 from codecourt.analysis.languages.php.strings import Strings, bare_pattern
 
 THIS = "this"
@@ -199,9 +200,8 @@ class Expressions(Strings):
 
     def on_include_expression(self, node: Syntax) -> ir.Node:
         path = self.lower(first(node))
-        last = path.parts[-1] if type(path) is ir.Text else path
-        if string_of(last):
-            self.load(string_of(last), None, node)  # what shipped code includes is shipped
+        parts = path.parts if type(path) is ir.Text else [path]
+        self.load("".join(string_of(part) or UNKNOWN_TEXT for part in parts), None, node)
         return self.builtin("include", [path], node)
 
     on_include_once_expression = on_require_expression = on_require_once_expression = on_include_expression
@@ -239,6 +239,10 @@ class Expressions(Strings):
         ):
             head.parts[0] = ir.Const(string_of(head.parts[0])[found.end() :])
             call.func = ir.Name("header%location", call.start, call.end)
+        elif name in ("setcookie", "setrawcookie"):
+            flags = zip(("secure", "httponly"), call.args[5:], strict=False)
+            call.keywords += [self.entry(ir.Const(flag), value, node) for flag, value in flags]
+            del call.args[5:]
         elif name == "printf":
             return self.echo([self.builtin("sprintf", call.args, node)], node)
         elif name == "compact":

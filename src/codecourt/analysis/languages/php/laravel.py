@@ -4,6 +4,8 @@ from codecourt.analysis import ir
 from codecourt.analysis.languages.base import NOTHING, last_name, string_of
 
 ROUTE = ("Illuminate\\Support\\Facades\\Route", "Route")
+KERNEL = "%kernel"  # a function that gives the middleware that each alias and group stands for
+_KERNEL_TABLES = ("middlewareGroups", "middlewareAliases", "routeMiddleware")
 _CONTROLLERS = "App\\Http\\Controllers\\"
 _VERBS = ("get", "post", "put", "patch", "delete", "any", "match", "resource", "apiResource")
 
@@ -33,6 +35,18 @@ def rewritten(call: ir.Call, func: ir.Attr) -> ir.Call:
     return call
 
 
+def kernel_of(klass: ir.Class) -> ir.Function | None:
+    """The function `KERNEL`, if this is the class that holds its tables."""
+    entries = [
+        ir.Entry(entry.key, _middleware(entry.value, aliased=True), entry.start, entry.end)
+        for member in klass.body
+        if type(member) is ir.Assign and last_name(member.target) in _KERNEL_TABLES
+        for entry in (member.value.entries if type(member.value) is ir.Map else ())
+    ]
+    body: list[ir.Node] = [ir.Return(ir.Map(entries), klass.start, klass.end)]
+    return ir.Function("", [], body, klass.start, klass.end, klass.end) if entries else None
+
+
 def facade(node: ir.Node) -> str:
     """The name that a chain of calls starts with."""
     while type(node) is ir.Call and type(node.func) is ir.Attr:
@@ -58,12 +72,15 @@ def _direct_to(controller: ir.Node, group: ir.Function) -> None:
             call.args[-1] = method_of(controller, method, call)
 
 
-def _middleware(node: ir.Node) -> ir.Node:
-    """An alias such as `throttle:6,1` becomes a library name, and a class its `handle` method."""
+def _middleware(node: ir.Node, aliased: bool = False) -> ir.Node:
+    """A class gives its `handle` method; `throttle:6,1` a library name, and what the kernel says of it."""
     if type(node) is ir.Seq:
-        return ir.Seq([*map(_middleware, node.items)])
+        return ir.Seq([_middleware(item, aliased) for item in node.items])
     if type(node) is ir.Name:
         return method_of(node, "handle", node)
-    if type(node) is ir.Const:
-        return ir.Import(f"middleware.{string_of(node).partition(':')[0]}", None, node.start, node.end)
-    return node
+    if type(node) is not ir.Const:
+        return node
+    alias, start, end = string_of(node).partition(":")[0], node.start, node.end
+    known = ir.Import(f"middleware.{alias}", None, start, end)
+    own = ir.Index(ir.Call(ir.Name(KERNEL), [], [], start, end), ir.Const(alias), start, end)
+    return known if aliased else ir.Seq([known, own])

@@ -8,8 +8,8 @@ from posixpath import basename, commonpath, dirname, join, normpath
 from codecourt.analysis.languages.base import upwards
 
 SUFFIXES = (".php", ".phtml")
-_UNKNOWN = "\0"  # how the engine spells text that it does not know
-_ROOT = re.compile(rf"^[{_UNKNOWN}./]+")
+UNKNOWN_TEXT = "\0"  # how the engine spells text that it does not know
+_ROOT = re.compile(rf"^[{UNKNOWN_TEXT}./]+")
 
 
 class PhpResolver:
@@ -22,12 +22,12 @@ class PhpResolver:
 
     def resolve(self, importer: str, module: str) -> str | None:
         """A path whose file name is computed gives the folder."""
-        if _UNKNOWN in basename(module):
+        if UNKNOWN_TEXT in basename(module):
             module = dirname(module)
         tail = normpath(_ROOT.sub("", module))
-        if _UNKNOWN in tail or tail == ".":
+        if UNKNOWN_TEXT in tail or tail == ".":
             return None
-        beside = normpath(join(dirname(importer), module.lstrip(f"{_UNKNOWN}/")))
+        beside = normpath(join(dirname(importer), module.lstrip(f"{UNKNOWN_TEXT}/")))
         above = (join(folder, tail) for folder in upwards(dirname(importer)))
         found = next((path for path in (beside, *above) if path in self._paths), None)
         if found is not None:
