@@ -15,6 +15,7 @@ from codecourt.analysis.flow.objects import Func, Klass
 from codecourt.analysis.flow.traces import Tracer
 from codecourt.analysis.lowering import room_for_trees
 from codecourt.analysis.sources import Sources
+from codecourt.analysis.templates.running import run_templates
 from codecourt.analysis.web.access import Access, access_of
 from codecourt.analysis.web.conventions import conventional_endpoints
 from codecourt.analysis.web.endpoints import Endpoint, Routers
@@ -35,6 +36,7 @@ class Program:
         self.skipped: list[Skip] = list(sources.skipped)
         with room_for_trees():
             self._run()
+            run_templates(self.engine, sources, self._attempt)
 
     def hits(self, *tags: str) -> list[Hit]:
         return [hit for tag in tags for hit in self.engine.hits.get(tag, ())]

@@ -43,6 +43,7 @@ class Mark(NamedTuple):
         "normalised",  # a path with `..` resolved
         "decoded",  # undoes earlier escaping and character checks
         "unmodelled",  # went through a call of which we know nothing
+        "unfilled",  # a stored field that no input is seen to fill
         "claimed",  # went through a function whose name promises safety
     ]
     site: Site

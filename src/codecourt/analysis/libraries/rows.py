@@ -71,6 +71,7 @@ class Sink(Row, kw_only=True):
     arg: str = "0"
     text_only: bool = False  # maps and lists are sent as JSON, or bound as parameters
     raw: bool = False  # the call switches a protection off, so input of unknown origin is suspect too
+    target: str = ""  # what the sink is, in plain words, where the hazard's own wording does not fit
     needs: Origin | None = None  # dangerous only if the receiver or another argument is from this origin
     where_built: bool = False  # it may print a page from another file: charge where input joined that
 

@@ -157,7 +157,9 @@ def _strength(
 
 def _is_guess(taint: Taint, assembled: bool) -> bool:
     """Data that went through calls of which we know nothing may not have come out of them."""
-    if taint.origin == "stored" and "fetch" in source_of(taint) and not key_of(taint):
+    if taint.has("unfilled"):
+        return True
+    if taint.origin == "stored" and "global fetch" in source_of(taint) and not key_of(taint):
         return True  # a page's own server may well send HTML
     return sum(mark.kind == "unmodelled" for mark in taint.marks) > (
         assembled and taint.origin not in ("stored", "parameter")
@@ -166,7 +168,8 @@ def _is_guess(taint: Taint, assembled: bool) -> bool:
 
 def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Charge:
     hit, strength = path.hit, path.strength
-    sink = f"{danger.target} in {charging.callee(hit)}"
+    target = hit.row.target if isinstance(hit.row, Sink) else ""
+    sink = f"{target or danger.target} in {charging.callee(hit)}"
     if path.trace is None:
         known = strength is Strength.CONSTANT
         message = f"{'Only constants reach' if known else 'A value of unknown origin reaches'} {sink}."
@@ -204,6 +207,8 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
 def _defence_facts(path: Path, taint: Taint, charging: Charging) -> Iterator[Fact]:
     found = path.defence
     if found is None:
+        if taint.has("unfilled"):
+            yield charging.fact(FactKind.UNTRACED, "We found no input that is stored in this field.", path.hit.site)
         guess = next((mark for mark in taint.marks if mark.kind == "unmodelled"), None)
         if guess and path.strength is Strength.DOUBTED:
             statement = f"We do not know what {charging.quote(guess.site)} does with it."
