@@ -16,7 +16,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from codecourt import intake, witnesses
-from codecourt.court import clerk, comparison, judgement, suppressions, trial
+from codecourt.court import clerk, comparison, joinder, judgement, suppressions, trial
 from codecourt.court.baseline import Baseline, read_baseline
 from codecourt.court.docket import Docket
 from codecourt.court.indictment import indict
@@ -146,7 +146,8 @@ def _run(
     docket = _try(scene, vault, depositions, settings, emit)
     if earlier is not None:
         docket = comparison.compare(docket, earlier, purview)
-    findings = judgement.by_urgency(f for f in docket.findings if settings.reports_on(f.path))
+    places = [finding for finding in docket.findings if settings.reports_on(finding.path)]
+    findings = judgement.by_urgency(joinder.join(places))
     for finding in findings:
         emit(FindingDecided(finding=finding))
 
@@ -164,7 +165,7 @@ def _run(
         state=State.COMPLETE if coverage.complete else State.PARTIAL,
         ruling=None if settings.evidence_only else judgement.rule_on(findings, complete=coverage.complete),
         risk=None if settings.evidence_only else judgement.risk_of(findings),
-        gate=judgement.gate_on(findings, settings.fail_on),
+        gate=judgement.gate_on(places, findings, settings.fail_on),
         findings=(),
         routes=tuple(route for route in routes if settings.reports_on(route.path)),
         coverage=coverage,

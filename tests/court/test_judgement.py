@@ -70,6 +70,6 @@ def test_order_and_gate():
     ]
     findings = by_urgency(map(finding, reversed(order)))
     assert [f.id for f in findings] == order
-    assert gate_on(findings, Severity.HIGH).failing == tuple(order[:2])
-    assert gate_on(findings, Severity.INFO).failing == tuple(order[:3])
-    assert gate_on(findings, None).failing == ()
+    assert gate_on(findings, findings, Severity.HIGH).failing == tuple(order[:2])
+    assert gate_on(findings, findings, Severity.INFO).failing == tuple(order[:3])
+    assert gate_on(findings, findings, None).failing == ()

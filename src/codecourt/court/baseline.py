@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from codecourt.court.joinder import sever
 from codecourt.record import Case, CourtError, Finding, Rule
 
 MAX_BYTES = 500_000_000
@@ -45,7 +46,7 @@ def read_baseline(path: Path) -> Baseline:
         )
     if any(finding.rule not in case.rules for finding in case.findings):
         raise CourtError(f"the baseline {path} lacks a rule that its findings cite; {_REMEDY}")
-    return Baseline(path.name, case.findings, case.rules, case.coverage.complete, case.revealed)
+    return Baseline(path.name, tuple(sever(case.findings)), case.rules, case.coverage.complete, case.revealed)
 
 
 def _read_json(path: Path) -> object:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from codecourt.court.baseline import Baseline
 from codecourt.court.docket import Docket
 from codecourt.court.indictment import family, words
+from codecourt.court.joinder import group_of, join
 from codecourt.court.judgement import by_urgency, gravity
 from codecourt.court.purview import Purview
 from codecourt.record import Change, Comparison, Finding, Outcome, Remedy, Rule
@@ -43,7 +44,7 @@ def compare(docket: Docket, baseline: Baseline, purview: Purview) -> Docket:
         findings=tuple(findings),
         rules={**baseline.rules, **docket.rules},
         notices=tuple(dict.fromkeys(notices)),
-        comparison=Comparison(against=baseline.name, fixed=by_urgency(fixed)),
+        comparison=Comparison(against=baseline.name, fixed=by_urgency(join(fixed))),
     )
 
 
@@ -84,7 +85,9 @@ def _pair(
     _, vanished = _match(now, vanished, lambda finding: (finding.rule, _code(finding)), pairs)
 
     cleared = [old for new, old in pairs if new.outcome is Outcome.ACQUITTED and examined(old)]
-    fixed = [old for old in (*vanished, *cleared) if old.outcome is Outcome.CONVICTED]
+    gone = {old.id: old for old in (*vanished, *cleared) if old.outcome is Outcome.CONVICTED}
+    still_open = {group_of(old) for old in past if old.id not in gone}
+    fixed = [old for old in gone.values() if group_of(old) not in still_open]
     return {new.id: old for new, old in pairs}, [old.model_copy(update={"change": None}) for old in fixed]
 
 

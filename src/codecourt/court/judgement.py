@@ -53,17 +53,19 @@ def risk_of(findings: Iterable[Finding]) -> int:
     return bottom + round((top - bottom) * others / (others + _FINDINGS_TO_HALF_THE_RANGE))
 
 
-def gate_on(findings: Iterable[Finding], fail_on: Severity | None) -> Gate:
-    failing = tuple(
-        finding.id
-        for finding in findings
+def gate_on(places: Iterable[Finding], findings: Iterable[Finding], fail_on: Severity | None) -> Gate:
+    """`places` are the findings before they were joined: a new, mild place does not make old ones fail."""
+    failing = {
+        place.id
+        for place in places
         if fail_on is not None
-        and finding.outcome is Outcome.CONVICTED
-        and finding.severity.floor >= fail_on.floor
-        and finding.suppression is None
-        and finding.change is not Change.STILL_OPEN
-    )
-    return Gate(fail_on=fail_on, failing=failing)
+        and place.outcome is Outcome.CONVICTED
+        and place.severity.floor >= fail_on.floor
+        and place.suppression is None
+        and place.change is not Change.STILL_OPEN
+    }
+    ids = (f.id for f in findings if f.id in failing or any(other.id in failing for other in f.others))
+    return Gate(fail_on=fail_on, failing=tuple(ids))
 
 
 def _bands_that_count(findings: Iterable[Finding]) -> list[Severity]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from codecourt.court.docket import Docket
+from codecourt.court.joinder import group_of
 from codecourt.intake.snapshot import File, Snapshot
 from codecourt.record import Finding, Outcome, Suppression
 from codecourt.settings import Settings, SuppressRule
@@ -31,7 +32,7 @@ class _Comment:
 
 def suppress(docket: Docket, snapshot: Snapshot, settings: Settings) -> Docket:
     open_ = [f for f in docket.findings if f.outcome is not Outcome.ACQUITTED and settings.reports_on(f.path)]
-    by_rule = {finding.id: found for finding in open_ if (found := _by_rule(finding, settings.suppress))}
+    by_rule = _by_rule(open_, settings.suppress)
     by_comment, notices = _by_comment((finding for finding in open_ if finding.id not in by_rule), snapshot)
     if not settings.trust_target and (by_comment or notices):
         by_comment, notices = {}, ["The target's ignore comments count only with --trust-target."]
@@ -45,11 +46,16 @@ def suppress(docket: Docket, snapshot: Snapshot, settings: Settings) -> Docket:
     )
 
 
-def _by_rule(finding: Finding, rules: Sequence[SuppressRule]) -> Suppression | None:
+def _by_rule(findings: Sequence[Finding], rules: Sequence[SuppressRule]) -> dict[str, Suppression]:
+    """An id stands for the finding as it is reported, so for each place of its group."""
+    groups = {finding.id: group_of(finding) for finding in findings}
+    granted: dict[str, Suppression] = {}
     for rule in rules:
-        if rule.matches(finding.id, finding.rule, finding.path):
-            return Suppression(reason=rule.reason, origin=rule.origin or "settings")
-    return None
+        for finding in findings:
+            id = rule.id if rule.id and groups.get(rule.id) == groups[finding.id] else finding.id
+            if finding.id not in granted and rule.matches(id, finding.rule, finding.path):
+                granted[finding.id] = Suppression(reason=rule.reason, origin=rule.origin or "settings")
+    return granted
 
 
 def _by_comment(findings: Iterable[Finding], snapshot: Snapshot) -> tuple[dict[str, Suppression], list[str]]:

@@ -63,6 +63,7 @@ def _finding(
         message=charge.message,
         place=charge.place,
         scope=charge.scope,
+        group=charge.group,
         flow=counsel.flow(charge),
         remedy=counsel.advise(charge, rule),
         arguments=arguments,

@@ -99,6 +99,7 @@ class Charge(Record):
     label: Severity = Field(description="The band of `score`, as the witness states it.")
     facts: tuple[Fact, ...] = ()
     remedy: str = Field(default="", description="The fix for this place, where it says more than the rule's.")
+    group: str = Field(default="", description="Shared by the charges of a rule that one fix settles.")
 
 
 class Skip(Record):

@@ -65,6 +65,16 @@ class Change(StrEnum):
     STILL_OPEN = "still_open"
 
 
+class OtherPlace(Exhibit):
+    """A further place that a finding's fix settles, with what it was convicted of there."""
+
+    id: str = Field(description="The fingerprint that it would have alone.")
+    severity: Severity
+    message: str
+    flow: tuple[Exhibit, ...] = ()
+    change: Change | None = None
+
+
 class Finding(Record):
     id: str = Field(description="The fingerprint.")
     rule: str
@@ -79,6 +89,8 @@ class Finding(Record):
     message: str
     place: Exhibit
     scope: str = ""
+    group: str = ""
+    others: tuple[OtherPlace, ...] = Field(default=(), description="The further places of its group.")
     flow: tuple[Exhibit, ...] = Field(default=(), description="The path from input to sink.")
     remedy: Remedy
     arguments: tuple[Argument, ...] = ()

@@ -49,13 +49,18 @@ def _summary(case: Case) -> Blocks:
         yield "## Fix first"
         yield "\n".join(
             f"{number}. **{_title(case, first)}** ({first.severity}) at {code(where(first))}"
-            f"{f' and {len(rest):,} more' if rest else ''}. {prose(first.remedy.advice)}"
+            f"{f' and {more:,} more' if more else ''}. {prose(first.remedy.advice)}"
             for number, (first, *rest) in enumerate(urgent, 1)
+            for more in [len(first.others) + len(wording.every_place(rest))]
         )
 
 
 def _title(case: Case, finding: Finding) -> str:
     return prose(case.rules[finding.rule].title)
+
+
+def _places(finding: Finding) -> str:
+    return ", ".join(map(code, wording.every_place([finding])))
 
 
 def _findings(case: Case, verbose: bool) -> Blocks:
@@ -82,6 +87,7 @@ def _at_one_line(case: Case, findings: Sequence[Finding], verbose: bool) -> Bloc
             yield "How the input gets there:"
             yield "\n".join(f"{number}. {_step(step)}" for number, step in enumerate(finding.flow, 1))
         details = [
+            *([f"**Also at:** {', '.join(map(code, wording.also_at(finding)))}"] if finding.others else ()),
             f"**Impact:** {prose(rule.why)}",
             f"**Fix:** {prose(finding.remedy.advice)}",
             f"**Effort:** about {duration(finding.remedy.minutes)}",
@@ -130,7 +136,7 @@ def _unproven(case: Case) -> Blocks:
 def _fixed(case: Case) -> Blocks:
     if case.comparison and case.comparison.fixed:
         yield "## Fixed"
-        rows = ((_title(case, f), code(where(f)), f.severity) for f in case.comparison.fixed)
+        rows = ((_title(case, f), _places(f), f.severity) for f in case.comparison.fixed)
         yield table(("Finding", "Was at", "Severity"), rows)
 
 
@@ -171,9 +177,7 @@ def _suppressed(case: Case) -> Blocks:
     if findings := suppressed(case):
         yield "## Suppressed"
         yield "Someone chose to accept these. They do not count towards the verdict."
-        rows = (
-            (_title(case, f), code(where(f)), f.severity, prose(wording.suppression(f))) for f in findings
-        )
+        rows = ((_title(case, f), _places(f), f.severity, prose(wording.suppression(f))) for f in findings)
         yield table(("Finding", "Place", "Severity", "Reason given"), rows)
 
 

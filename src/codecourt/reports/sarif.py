@@ -21,6 +21,7 @@ SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sar
 MAX_GZIPPED_BYTES = 10_000_000
 MAX_RESULTS = 25_000
 MAX_LOCATIONS = 1_000
+MAX_RELATED = MAX_LOCATIONS // 2  # the rest is left for the flow
 
 LEVELS = {
     Severity.CRITICAL: "error",
@@ -95,9 +96,14 @@ def _result(finding: Finding, rule_index: int, folder: str) -> Json:
         "partialFingerprints": {"primaryLocationLineHash": finding.id},
         "properties": {"severity": finding.severity, "security-severity": _security_severity(finding)},
     }
+    if others := finding.others[:MAX_RELATED]:
+        result["relatedLocations"] = [
+            {"id": number, **_location(other, folder), "message": _message(other.message)}
+            for number, other in enumerate(others, 1)
+        ]
     if flow := finding.flow:
-        # The input and the sink matter most, and the result's own location counts towards the limit.
-        steps = [*flow[:-1][: MAX_LOCATIONS - 2], flow[-1]]
+        # The input and the sink matter most, and the result's own locations count towards the limit.
+        steps = [*flow[:-1][: MAX_LOCATIONS - 2 - len(others)], flow[-1]]
         result["codeFlows"] = [{"threadFlows": [{"locations": [_step(step, folder) for step in steps]}]}]
     if finding.change:
         result["baselineState"] = BASELINE_STATES[finding.change]

@@ -89,7 +89,7 @@ class _Report:
         self.places(findings, limit=1)
 
     def places(self, findings: Sequence[Finding], limit: int) -> None:
-        self.page.paragraph(wording.some_of([*map(where, findings)], limit), MARGIN, style="cyan")
+        self.page.paragraph(wording.some_of(wording.every_place(findings), limit), MARGIN, style="cyan")
 
     def title(self, finding: Finding, rest: str = "") -> None:
         change = f" [{wording.CHANGES[finding.change]}]" if finding.change else ""
@@ -123,6 +123,8 @@ class _Report:
                 for row in rows:
                     page.line(f"  {row.text}", SEVERITY_STYLES[finding.severity] if row.is_underline else "")
             page.paragraph(finding.message, "  What    ")
+            others = wording.some_of(wording.also_at(finding), None if self.verbose else BRIEF_LIST)
+            page.paragraph(others, "  Also at ", style="cyan")
             self.flow(finding)
             self.reasoning(finding)
             if finding.outcome is not Outcome.ACQUITTED:
@@ -183,7 +185,8 @@ class _Report:
         if (comparison := self.case.comparison) and comparison.fixed:
             self.page.heading(f"{len(comparison.fixed):,} fixed")
             for finding in comparison.fixed:
-                self.page.paragraph(f"{self.case.rules[finding.rule].title}, was at {where(finding)}", "- ")
+                places = wording.some_of(wording.every_place([finding]), BRIEF_LIST)
+                self.page.paragraph(f"{self.case.rules[finding.rule].title}, was at {places}", "- ")
 
     def briefly(self, alike: Sequence[Finding], remark: str) -> None:
         self.title(alike[0])

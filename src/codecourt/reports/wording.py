@@ -48,6 +48,17 @@ def where(place: Exhibit | Finding) -> str:
     return f"{place.path}:{place.line}"
 
 
+def also_at(finding: Finding) -> list[str]:
+    """Its further places, the new ones first."""
+    new = [f"{where(other)} (new)" for other in finding.others if other.change is Change.NEW]
+    old = [where(other) for other in finding.others if other.change is not Change.NEW]
+    return list(dict.fromkeys((*new, *old)))
+
+
+def every_place(findings: Sequence[Finding]) -> list[str]:
+    return [where(place) for finding in findings for place in (finding, *finding.others)]
+
+
 def rule_tags(rule: Rule) -> str:
     return f"{rule.id}, CWE-{rule.cwe}" if rule.cwe else rule.id
 

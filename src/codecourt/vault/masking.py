@@ -18,7 +18,9 @@ from codecourt.vault.values import is_random, is_stock_word
 R = TypeVar("R", bound=Record)
 
 # Other records and tools look things up by these, so only a provider's token is masked in them.
-_IDENTIFIERS = frozenset({"id", "rule", "witness", "path", "caster", "failing", "commit", "content_hash"})
+_IDENTIFIERS = frozenset(
+    {"id", "group", "rule", "witness", "path", "caster", "failing", "commit", "content_hash"}
+)
 
 
 class Vault:
@@ -53,7 +55,7 @@ class Vault:
             return tuple([self._walk(item, field, path) for item in value])
         if type(value) is dict:
             return {key: self._walk(item, field, path) for key, item in value.items()}
-        if type(value) is Exhibit:
+        if Exhibit in type(value).__mro__:
             return self._exhibit(value)
         if type(value) is Rule or Record not in type(value).__mro__:
             return value  # a rule's text is ours, and its unsafe example must stay legible
@@ -68,8 +70,11 @@ class Vault:
             quote = File(exhibit.path, exhibit.quote)
             page, first, last = self._new_page(quote, search(quote)), 1, len(quote.line_starts)
         update = requoted(exhibit, [page.line(number) for number in range(first, last + 1)])
-        update["note"] = self._walk(exhibit.note, "note", exhibit.path)
-        update["path"] = self._walk(exhibit.path, "path", "")
+        update |= {
+            name: self._walk(value, name, exhibit.path)
+            for name, value in vars(exhibit).items()
+            if name not in update and type(value) is not int
+        }
         return _updated(exhibit, update)
 
     def _read_page(self, path: str) -> "_Page | None":
