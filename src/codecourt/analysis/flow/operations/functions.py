@@ -1,0 +1,98 @@
+"""Calls that take a function as an argument."""
+
+from __future__ import annotations
+
+from codecourt.analysis.flow import conditions, operators
+from codecourt.analysis.flow.guards import NO_GUARDS, Proof, guarded
+from codecourt.analysis.flow.invocation import Invocation
+from codecourt.analysis.flow.members import caught
+from codecourt.analysis.flow.objects import Hook, functions_in
+from codecourt.analysis.flow.operations.registry import operation, the
+from codecourt.analysis.flow.values import (
+    HARMLESS,
+    NONE,
+    UNKNOWN,
+    Value,
+    collection,
+    join_all,
+    of,
+    read,
+    sequence,
+)
+from codecourt.analysis.libraries.rows import Behaviour
+
+
+@operation
+def _each(call: Invocation, row: Behaviour) -> Value:
+    """What `key` returns for each item of `arg`."""
+    holder = the(call, row.arg)
+    return collection(
+        call.back(the(call, row.key), [operators.element(holder, call.frame), HARMLESS, holder])
+    )
+
+
+@operation
+def _filter(call: Invocation, row: Behaviour) -> Value:
+    return collection(_find(call, row))
+
+
+@operation
+def _find(call: Invocation, row: Behaviour) -> Value:
+    item, test = operators.element(the(call, row.arg), call.frame), the(call, row.key)
+    passed = call.back(test, [item, HARMLESS]) if functions_in(test) else UNKNOWN
+    kept = guarded(item, passed.proof.if_true or NO_GUARDS) if passed.proof else item
+    return kept.but(proof=passed.proof and Proof(NO_GUARDS, passed.proof.if_true), firm=False)
+
+
+@operation
+def _any(call: Invocation, row: Behaviour) -> Value:
+    found = _find(call, row) if call.first(row.key) else operators.element(the(call, row.arg), call.frame)
+    return conditions.verdict([found], found.proof)
+
+
+@operation
+def _reduce(call: Invocation, row: Behaviour) -> Value:
+    item = operators.element(the(call, row.arg), call.frame)
+    return call.back(the(call, row.key), [the(call, row.value, item).loosened(), item, HARMLESS])
+
+
+@operation
+def _then(call: Invocation, row: Behaviour) -> Value:
+    """A promise is its value. `key` receives that, and `value` an error."""
+    promised = the(call, row.arg)
+    if failed := call.first(row.value):
+        call.back(failed, [caught(call.site)])
+    done = call.first(row.key)
+    return promised if done is None else call.back(done, [promised])
+
+
+@operation
+def _promise(call: Invocation, row: Behaviour) -> Value:
+    results: list[Value] = []
+
+    def resolve(args: list[Value]) -> Value:
+        results.extend(args[:1])
+        return NONE
+
+    call.back(the(call, row.key), [of(Hook(resolve)), UNKNOWN])
+    return join_all(results).loosened()
+
+
+@operation
+def _invoke(call: Invocation, row: Behaviour) -> Value:
+    """Calls `arg` on the receiver `key`, with the arguments in `value`."""
+    return call.back(the(call, row.arg), call.pick(row.value), call.first(row.key))
+
+
+@operation
+def _apply(call: Invocation, row: Behaviour) -> Value:
+    """Like `invoke`, with the arguments in one list."""
+    listed = the(call, row.value, sequence([]))
+    args = listed.members() if listed.length is not None else [read(listed, None)] * 4
+    return call.back(the(call, row.arg), args, call.first(row.key))
+
+
+@operation
+def _partial(call: Invocation, row: Behaviour) -> Value:
+    function, given = the(call, row.arg), call.pick(row.value)
+    return of(Hook(lambda args: call.back(function, given + args))) if given else function
