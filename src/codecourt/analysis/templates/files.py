@@ -14,6 +14,7 @@ from codecourt.analysis.templates.html import Page, Place
 from codecourt.analysis.templates.syntax.building import Syntax, Template
 from codecourt.analysis.templates.syntax.choice import syntax_of
 from codecourt.analysis.templates.syntax.expressions import bytewise
+from codecourt.analysis.templates.syntax.jinja import Block, blocks_in
 
 _MOST_CANDIDATES = 64  # of a name that is computed at run time
 _MAY_BE_RISKY = re.compile(r"""<script|=["']?(?:\{\{|<%|\$\{)|\son[a-z]+=|javascript:""", re.IGNORECASE)
@@ -33,6 +34,10 @@ class TemplateFile:
     @cached_property
     def lowered(self) -> Template:
         return self.syntax.lower(self.text)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return blocks_in(self.text)
 
     @cached_property
     def has_raw_output(self) -> bool:

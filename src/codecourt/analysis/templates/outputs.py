@@ -23,10 +23,8 @@ _DELIMITERS = re.compile(
 )
 _ADDRESS = re.compile(r"(?:^|_)(?:website|homepage)(?:_|$)")
 _ERROR = re.compile(r"err|error|exc|exception")
-# Markup that a library makes and escapes: a layout's content, a form's widgets.
-_READY_MARKUP = re.compile(
-    r"include\b|super\(|block\.super|self\.\w+\(|caller\(|\w*csrf|(?:\w*form|field)\b(?!.*\.(?:data|value))",
-    re.IGNORECASE,
+_METHOD = re.compile(
+    r"(?:\.|->)(?!get\(|getlist\(|getParameter\(|input\(|toString\(|to[A-Z]\w+Case\()(\w+\()"
 )
 _OWN_PAGE = re.compile(
     r"\b(?:path|path_info|get_full_path|full_path|build_absolute_uri|originalUrl|base_url|uri)\b|request\.url\b"
@@ -67,8 +65,14 @@ class Outputs:
             call.frame.record(written._replace(tag="responds", value=Value(0, distinct(errors))))
         place = Place.TEXT if raw else file.page.place(site.start)
         exposed = raw or place is not Place.TEXT
-        if exposed and (is_page or file.page.has_elements) and not _READY_MARKUP.match(label):
+        # With no element, no layout and no tag that asks for raw HTML, it is likely to be plain text.
+        is_html = file.page.has_elements or (
+            is_page and (escaping == "raw" or file.syntax.link.search(file.text))
+        )
+        if exposed and is_html and not file.syntax.ready.match(label):
             shown = self._shown(written, place, file.page.quote(site.start))
+            if label == "body" and file.syntax.host == "javascript" and not shown.taints:
+                return  # where a layout puts the page
             if shown.taints or shown.doubt or (escaping == "raw" and not value.taints and not value.doubt):
                 call.frame.record(written._replace(value=shown, row=_sink(place)))
 
@@ -90,23 +94,24 @@ class Outputs:
             if _is_threat(taint, hit.label, place)
         ]
         unknown = hit.value.doubt & _XSS or any(t.origin == "parameter" and not t.marks for t in taints)
-        slot = hit.label == "body" and not taints  # where a layout puts the page
-        untraced = place is Place.TEXT and unknown and not slot and is_prose(field_of(hit.label))
+        untraced = place is Place.TEXT and unknown and is_prose(field_of(hit.label))
         return Value(_XSS if untraced else 0, distinct(threats), text=f">{HOLE}")
 
     def _marks(self, taint: Taint, hit: Hit, place: Place) -> tuple[Mark, ...]:
         marks = []
         for mark in taint.marks:
-            if mark.kind == "unmodelled" and (mark.site.path == hit.site.path or place is not Place.TEXT):
+            if mark.kind == "unmodelled" and mark.site.path == hit.site.path:
                 mark = mark._replace(kind="claimed")  # it may be there to make the value safe
             elif place is Place.LINK and mark.clears & HAZARD_BITS["open-redirect"]:
                 mark = mark._replace(clears=mark.clears | _XSS)
             marks.append(mark)
         if place is not Place.TEXT:
             marks.append(Mark("sanitiser", hit.site, detail="HTML escaping"))
+        elif _through_method(taint, hit.label):
+            marks.append(Mark("claimed", hit.site))
         if taint.origin == "stored":
             keys = [key for key in taint.path if key.isidentifier()][-1:]
-            if "." in hit.label or keys:  # else the field has no name that we know
+            if "." in hit.label or "->" in hit.label or keys:  # else the field has no name that we know
                 fields = (field_of(hit.label), *keys)
                 marks += [Mark("unfilled", hit.site)] * (not any(field in self._filled for field in fields))
         return tuple(marks)
@@ -117,7 +122,14 @@ def _sink(place: Place) -> Sink:
     return Sink(at=[], hazard="xss", raw=True, target=place.value)
 
 
+def _through_method(taint: Taint, label: str) -> bool:
+    """Whether the output is what a method of the data returns, which need not be the data."""
+    return any(f"{call})" in taint.path for call in _METHOD.findall(label))
+
+
 def _is_threat(taint: Taint, label: str, place: Place) -> bool:
+    if place is not Place.TEXT and (taint.has("unmodelled") or _through_method(taint, label)):
+        return False  # the value is escaped, so a guess at its origin is too little
     if place is Place.LINK:
         if taint.before or _OWN_PAGE.search(
             " ".join([label, *taint.path, *(step.name for step in taint.trail[:1])])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import dirname
 from typing import NamedTuple
@@ -64,11 +63,11 @@ class Renders:
 
     def __iter__(self) -> Iterator[Render]:
         for hit in self._hits("render"):
-            if hit.call is not None:
+            # Go's templates have another syntax, and escape for each kind of place by themselves.
+            if hit.call is not None and not hit.site.path.endswith(".go"):
                 yield from self._named(hit.call.args[0], hit.call.args[1], hit, hit.run)
         yield from self._by_decorators()
         yield from self._by_view_classes()
-        yield from self._by_view_names()
         yield from self._of_text()
 
     def framework(self, path: str) -> str:
@@ -82,7 +81,8 @@ class Renders:
     def escapes(self, framework: str, template: str) -> bool:
         if framework in ("flask", "quart") and not template.endswith((*_ESCAPED_BY_FLASK, ".py")):
             return any(self._configures(hit, framework, template) for hit in self._hits("autoescape-on"))
-        return not any(self._configures(hit, framework, template) for hit in self._hits("autoescape-off"))
+        switches = self._hits("autoescape-off") + self._hits("autoescape-none") * (framework == "tornado")
+        return not any(self._configures(hit, framework, template) for hit in switches)
 
     def shared_variables(self) -> Value:
         """What every template sees: `res.locals`, context processors' results and flashed messages."""
@@ -186,23 +186,6 @@ class Renders:
                     self._engine.explore(func)
                     context = merge(context, func.runs[None].result.but(taints=(), other=None))
                 yield Render(file, context, site, klass.scope.run, "django", escapes, True)
-
-    def _by_view_names(self) -> Iterator[Render]:
-        """Java's handlers set variables one by one, then return or forward to the name of a view."""
-        variables: defaultdict[Run, list[Hit]] = defaultdict(list)
-        for hit in self._hits("template-variable"):
-            variables[hit.run].append(hit)
-        for run, hits in variables.items():
-            context = mapping()
-            for call in (hit.call for hit in hits if hit.call and hit.call.args[1:]):
-                context = join(context, write(mapping(), call.args[0].literal, call.args[1]))
-            views = [
-                each.call.args[0]
-                for each in run.events
-                if type(each) is Hit and each.tag == "view" and each.call and each.call.args
-            ]
-            for name in (*views, *(value for _, value in run.exits)):
-                yield from self._named(name, context, hits[0], run)
 
     def _of_text(self) -> Iterator[Render]:
         """A template that is a literal in the code."""

@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from functools import cache, partial
 from importlib.resources import files
 from typing import NamedTuple
 
 import msgspec
 
-from codecourt.analysis import ir
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Entrance, Frame, Hit, Run, Unit
 from codecourt.analysis.flow.objects import Func, Hook, Lib
@@ -42,6 +42,7 @@ class _Setting(NamedTuple):
     escapes: bool
     is_page: bool
     shows_error: bool = False
+    replaced: frozenset[str] = frozenset()  # the blocks of a layout that the page fills itself
 
 
 def run_templates(engine: Engine, sources: Sources, attempt: Attempt) -> None:
@@ -102,7 +103,11 @@ class _Runner:
             for name, value in variables.items()
             if any(name in each.text for each in self._family(file))
         }
-        news = {setting, *(key for name, value in used.items() for key in _keys(name, value))}
+        hidden = setting.replaced.intersection(block.name for block in file.blocks)
+        news = {
+            setting._replace(replaced=frozenset()),
+            *(key for name, value in used.items() for key in _keys(name, value, hidden)),
+        }
         if news <= self._seen[file]:
             return
         self._seen[file] |= news
@@ -111,7 +116,7 @@ class _Runner:
             not is_layout and set(family) & self._family(other) for other, is_layout in links
         ):
             for layout in (other for other, is_layout in links if is_layout):  # nothing here needs lowering
-                self._enter(layout, used, setting, caller, site)
+                self._enter(layout, used, _for_layout(setting, file), caller, site)
             return
 
         self._counts[file] += 1
@@ -141,7 +146,7 @@ class _Runner:
         frame.env = {name: value.loosened() for name, value in variables.items()}
         if file.syntax.host == "php":
             frame.env = {f"${name}": value for name, value in frame.env.items()}
-        frame.env["locals"] = UNKNOWN.but(fields=dict[Hashable, Value](frame.env))
+        frame.env["locals"] = _as_map(frame.env)
         frame.env[IMPORT] = of(Hook(partial(self._macros, file, setting, run)))
         if "messages" in self._shared:
             frame.env["get_flashed_messages"] = of(Hook(self._flashed))
@@ -157,9 +162,7 @@ class _Runner:
             _page().find(file.syntax.host),
             catalogue.find(f"%page.{setting.framework or 'other'}"),
         ]
-        return Unit(
-            file.path, ir.Module([], [], []), language, catalogue, own.shipped, foreign_stars=supplied
-        )
+        return replace(own, language=language, catalogue=catalogue, stars=[], foreign_stars=supplied)
 
     def _macros(self, user: TemplateFile, setting: _Setting, run: Run, args: list[Value]) -> Value:
         for file in self._templates.named(args[0].literal or "", user.path):
@@ -168,7 +171,7 @@ class _Runner:
                 self._counts[file] += 1
                 defined = self._execute(file, {}, setting, run).env
                 self._importing.remove(file)
-                return Value(0, fields=dict[Hashable, Value](defined))
+                return _as_map(defined)
         return UNKNOWN
 
     def _flashed(self, args: list[Value]) -> Value:
@@ -189,9 +192,17 @@ class _Runner:
                 engine.explore(defined)
         included = engine.hits.pop("template-include", [])
         for hit in engine.hits.pop("template-write", []):
-            self._outputs.judge(hit, self._owners[hit.site.path], setting.escapes, setting.is_page)
+            if self._is_shown(hit, setting):
+                self._outputs.judge(hit, self._owners[hit.site.path], setting.escapes, setting.is_page)
         for hit in included:
-            self._include(hit, setting)
+            if self._is_shown(hit, setting):
+                self._include(hit, setting)
+
+    def _is_shown(self, hit: Hit, setting: _Setting) -> bool:
+        blocks = self._owners[hit.site.path].blocks
+        return not any(
+            each.name in setting.replaced and each.start <= hit.site.start < each.end for each in blocks
+        )
 
     def _include(self, hit: Hit, setting: _Setting) -> None:
         if hit.call is None or not hit.call.args:
@@ -212,7 +223,10 @@ class _Runner:
                 passed |= (
                     {key: read(each, key) for key in _names(file.text)} if each.taints else _members(each)
                 )
-            self._enter(file, passed, setting, hit.run, hit.site)
+            user = self._owners[hit.site.path]
+            is_layout = (file, True) in self._templates.links(user)
+            inner = _for_layout(setting, user) if is_layout else setting._replace(replaced=frozenset())
+            self._enter(file, passed, inner, hit.run, hit.site)
 
 
 @cache
@@ -224,14 +238,27 @@ def _members(context: Value) -> Variables:
     return {name: value for name, value in (context.fields or {}).items() if type(name) is str and name}
 
 
+def _as_map(variables: Variables) -> Value:
+    return Value(fields=dict(variables.items()))
+
+
 def _names(text: str) -> set[str]:
     return set(_VARIABLE.findall(text))
 
 
-def _keys(name: str, value: Value) -> list[Hashable]:
+def _for_layout(setting: _Setting, page: TemplateFile) -> _Setting:
+    return setting._replace(
+        replaced=setting.replaced | {each.name for each in page.blocks if not each.inherits}
+    )
+
+
+def _keys(name: str, value: Value, hidden: frozenset[str]) -> list[Hashable]:
     """What tells this value from one that the template has been run with."""
     flat = value.flat
-    return [(name, flat.doubt), *((name, taint.root, taint.path, taint.marks) for taint in flat.taints)]
+    return [
+        (name, flat.doubt),
+        *((name, taint.root, taint.path, taint.marks, hidden) for taint in flat.taints),
+    ]
 
 
 def _as_data(value: Value) -> Value:

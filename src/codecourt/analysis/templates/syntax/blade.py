@@ -46,4 +46,5 @@ BLADE = Syntax(
     raw=pattern(r"\{!!", r"<\?="),
     link=pattern(r"""@(?:(?P<parent>extends)|include|includeIf|component)\s*\(\s*["'](?P<name>[^"'\n]+)"""),
     host="php",
+    ready=pattern(r"slot\b", r".*->(?:links|render)\(", r"(?:Form|Html)::"),
 )

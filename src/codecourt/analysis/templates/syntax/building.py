@@ -37,6 +37,7 @@ class Syntax:
     raw: re.Pattern[str]  # found in every file that has an unescaped output
     link: re.Pattern[str]  # a use of another template: its `name`, and `parent` if that is a layout
     host: str  # the language of the applications that use it
+    ready: re.Pattern[str] = re.compile(r"include\b")  # outputs of markup that a library has made and escaped
 
 
 class _Block(NamedTuple):

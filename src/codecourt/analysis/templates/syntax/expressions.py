@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from codecourt.analysis import ir
 from codecourt.analysis.languages.base import NOTHING, joined
@@ -11,7 +12,7 @@ FILTER = "|"  # starts the name of a filter: `x|upper` is a call of `|upper`
 SAFE = "|safe"
 
 _TOKEN = re.compile(
-    r"""(?P<name>[$#@]?[A-Za-z_\x80-\xff][\w$\x80-\xff]*|\$)|(?P<number>\d+)"""
+    r"""/\*.*?(?:\*/|\Z)|(?P<name>[$#@]?[A-Za-z_\x80-\xff][\w$\x80-\xff]*|\$)|(?P<number>\d+)"""
     r"""|(?P<string>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`[^`]*+`)"""
     r"""|(?P<sign>[=!]==?|[<>]=|&&|\|\||\?\?|\?->|\?\.|\?:|->|=>|::|//|\*\*|\S)""",
     re.DOTALL | re.ASCII,
@@ -36,7 +37,9 @@ class Expressions:
 
     def __init__(self, text: str, start: int, end: int, php: bool = False) -> None:
         self._text = text
-        self._tokens = list(_TOKEN.finditer(text, start, end))[:_MOST_TOKENS]
+        self._tokens = [
+            token for token in islice(_TOKEN.finditer(text, start, end), _MOST_TOKENS) if token.lastgroup
+        ]
         self._words = [*(token[0] for token in self._tokens), "", ""]
         self._members = ("->", "?->", "::") if php else (".", "?.")
         self._at = 0

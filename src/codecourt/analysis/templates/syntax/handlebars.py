@@ -47,8 +47,8 @@ class _Handlebars(Builder):
     def _partial(self, words: list[re.Match[str]], span: tuple[int, int]) -> None:
         given = [self._value(word) for word in words[1:] if not word[1]]
         named = ir.Map([ir.Entry(ir.Const(word[1]), self._value(word), *span) for word in words if word[1]])
-        current: list[ir.Node] = [ir.Name(item) for item in self._items if item][-1:]
-        self.include(ir.Const(words[0][2].strip("\"'")), [*(given or current), named], span)
+        current: list[ir.Node] = [ir.Name(item) for item in self._items if item]
+        self.include(ir.Const(words[0][2].strip("\"'")), [*(given or current[-1:]), named], span)
 
     def _section(self, words: list[re.Match[str]], inverted: bool, span: tuple[int, int]) -> None:
         helper = words[0][2] if words[1:] else "each"

@@ -1,5 +1,7 @@
 """Jinja, and the languages that share its tags: Django's, Tornado's, Nunjucks, Swig and Twig."""
 
+from typing import NamedTuple
+
 from codecourt.analysis import ir
 from codecourt.analysis.languages.base import NOTHING, last_name, string_of
 from codecourt.analysis.templates.syntax.building import (
@@ -28,8 +30,32 @@ _TAG = pattern(
     ),
     between(r"\{%[-+]?", r"-?%\}", "statement"),
 )
+_BLOCK = pattern(r"\{%-?\s*(?:block\s+(?P<name>[\w-]+)|endblock)", r"\{\{-?\s*(?:block\.)?super\b")
 _ESCAPES = ("|e", "|escape", "|force_escape", "|forceescape")
 _CALLED_BY_DJANGO = ("items", "values", "keys", "all")  # the first only if its pairs are unpacked
+
+
+class Block(NamedTuple):
+    """A part of a layout that a page may replace."""
+
+    name: str
+    start: int
+    end: int
+    inherits: bool  # it shows the layout's own content too
+
+
+def blocks_in(text: str) -> list[Block]:
+    blocks, unclosed = [], []
+    inherited = -1
+    for tag in _BLOCK.finditer(text):
+        if tag["name"]:
+            unclosed.append(tag)
+        elif "super" in tag[0]:
+            inherited = tag.start()
+        elif unclosed:
+            opening = unclosed.pop()
+            blocks.append(Block(opening["name"], opening.start(), tag.end(), inherited > opening.start()))
+    return blocks
 
 
 class _Jinja(Builder):
@@ -165,4 +191,8 @@ JINJA = Syntax(
     raw=pattern(r"\|\s*(?:safe|raw)\b", r"\{%-?\s*(?:autoescape|raw\s+\w)"),
     link=pattern(r"""\{%-?\s*(?:(?P<parent>extends)|include|import|from)\s+["'](?P<name>[^"'\n]+)"""),
     host="python",
+    ready=pattern(
+        r"super\(|block\.super|self\.\w+\(|caller\(|csrf_",
+        r"(?:(?:\w+_)?form|field)\b(?!.*\.(?:data|value))",  # a form's widgets
+    ),
 )
