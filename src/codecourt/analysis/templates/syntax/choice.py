@@ -32,7 +32,7 @@ def syntax_of(path: str, text: str) -> Syntax | None:
         return BLADE if path.endswith(".blade.php") else _BY_SUFFIX.get(suffix)
     if "{%" in text:
         return JINJA
-    if "<%" in text:
+    if "<%" in text and "text/template" not in text:  # else Underscore's, in which `<%-` is what escapes
         return EJS
     if "${" in text and _THYMELEAF.search(text):
         return THYMELEAF
