@@ -28,6 +28,7 @@ def check_marks(root, rules=None):
     assert rules, "nothing to check"
     case = codecourt.audit(root, only=["code"])
     assert [witness.failure for witness in case.coverage.witnesses] == [None]
+    assert not [skip for skip in case.coverage.skipped if "fault of ours" in skip.reason]
     found = {(each.path, each.line, each.rule, each.outcome.value) for each in case.findings if each.rule in rules}
     assert sorted(each for each in found if each[3] == "convicted" or each in expected) == sorted(expected)
     return case

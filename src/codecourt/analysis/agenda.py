@@ -1,76 +1,151 @@
-"""Chooses the functions to run among those that no entry point has reached."""
+"""The order in which code is run: top levels, then endpoints, then what else is worth it."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+
 from codecourt.analysis.cues import CHARGED_UNTRACED, INPUT, Cue, Words, words_in
+from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Hit, Run, Slot
+from codecourt.analysis.flow.members import members_of
 from codecourt.analysis.flow.objects import Func, Klass
 from codecourt.analysis.sources import Sources
+from codecourt.analysis.templates.running import run_templates
+from codecourt.analysis.web.conventions import conventional_endpoints, unregistered_handlers
+from codecourt.analysis.web.endpoints import Endpoint, Routers
+from codecourt.analysis.web.serving import serve
+from codecourt.record import Skip
+
+_TRACED_BACK = frozenset({*INPUT, "random", "digest"})
 
 
 class Agenda:
-    def __init__(self, sources: Sources) -> None:
+    def __init__(self, sources: Sources, engine: Engine) -> None:
+        self.endpoints: dict[object, Endpoint] = {}
+        self.failures: list[Skip] = []
+        self.is_library = False
         self._sources = sources
+        self._engine = engine
+        self._passed_over: list[Func | Klass] = []
         self._asked: Words = set()  # the names of functions whose callers we want to see
-        self._in_file: dict[str, dict[bytes, list[Cue]]] = {}
+        self._cues: dict[str, dict[bytes, list[Cue]]] = {}
         self._words: dict[object, Words] = {}
         self._runs_seen = 0
+        self._registrations_seen = (0, 0)
 
-    def has_cue(self, defined: Func | Klass) -> bool:
-        path, node = defined.scope.path, defined.node
-        if type(defined) is Klass and defined.scope.engine.modules.extensions(defined):
-            return True  # its methods are written elsewhere, and each is asked in its turn
-        in_file = self._sources.words(path)
-        if path not in self._in_file:
-            self._in_file[path] = self._sources.cues(defined.scope.unit.language).in_file(in_file)
-        cues = self._in_file[path]
+    def work_through(self) -> None:
+        """Entry points go first, so that functions are seen with their real arguments."""
+        sources, engine = self._sources, self._engine
+        self._load(shipped=True)
+        self._serve(list(conventional_endpoints(sources, engine)))
+        self._follow_up()
+        self._serve(list(unregistered_handlers(engine, self.endpoints.values())))
+        self.is_library = not self.endpoints and sources.publishes_a_package()
+        if self.is_library:
+            engine.defined += self._passed_over
+        self._follow_up()
+        self._load(shipped=False)
+        self._follow_up()
+        run_templates(engine, sources, self._attempt)
+
+    def _load(self, shipped: bool) -> None:
+        for path, unit in self._sources.units.items():
+            if unit.shipped == shipped:
+                self._attempt(path, partial(self._engine.modules.frame, path))
+
+    def _follow_up(self) -> None:
+        """Twice, for the routes of application factories, which nothing in the project calls."""
+        engine = self._engine
+        for _ in range(2):
+            if (seen := (len(engine.registrations), len(engine.mountings))) != self._registrations_seen:
+                self._registrations_seen = seen
+                routers = Routers(engine)
+                self._serve(
+                    [each for noted in list(engine.registrations) for each in routers.endpoints(noted)]
+                )
+            self._explore()
+
+    def _serve(self, endpoints: list[Endpoint]) -> None:
+        for endpoint in endpoints:
+            known = self.endpoints.get(endpoint.key)
+            if known is None or endpoint.detail > known.detail:
+                self.endpoints[endpoint.key] = endpoint
+                self._attempt(endpoint.func.scope.path, partial(serve, endpoint, self._engine))
+
+    def _explore(self) -> None:
+        """Runs what has a cue; then, while that raises questions for its callers, what may call it."""
+        engine = self._engine
+        while engine.defined:
+            while engine.defined:
+                defined = engine.defined.popleft()
+                if isinstance(defined, Func) and engine.run_counts[defined.node]:
+                    continue
+                if not self._is_worth_it(defined):
+                    self._passed_over.append(defined)
+                elif isinstance(defined, Func):
+                    self._attempt(defined.scope.path, partial(engine.explore, defined))
+                else:
+                    self._attempt(defined.scope.path, partial(members_of, defined))
+            if self._ask_for_callers():
+                engine.defined += self._passed_over
+                self._passed_over = []
+
+    def _is_worth_it(self, defined: Func | Klass) -> bool:
+        unit, node = defined.scope.unit, defined.node
+        if self._sources.whole or (self.is_library and unit.shipped):
+            return True
+        in_file = self._sources.words(unit.path)
+        if unit.path not in self._cues:
+            self._cues[unit.path] = self._sources.cues(unit.language).in_file(in_file)
+        cues = self._cues[unit.path]
         if not cues and self._asked.isdisjoint(in_file):
             return False
         if node not in self._words:
-            self._words[node] = words_in(self._sources.encoded(path)[node.start : node.stop])
+            self._words[node] = words_in(self._sources.encoded(unit.path)[node.start : node.stop])
         words = self._words[node]
-        if defined.scope.unit.shipped and not self._asked.isdisjoint(words):
+        if unit.shipped and not self._asked.isdisjoint(words):
             return True
-        return (bool(cues and node.decorators) and type(defined) is Klass) or any(
-            not cue.near or not cue.anchors.isdisjoint(words)
-            for word in words & cues.keys()
-            for cue in cues[word]
-        )
+        if cues and node.decorators and isinstance(defined, Klass):  # they lie outside its span
+            return True
+        found = (cue for word in words & cues.keys() for cue in cues[word])
+        return any(not cue.near or not cue.anchors.isdisjoint(words) for cue in found)
 
-    def ask_for_callers(self, runs: list[Run]) -> bool:
-        """Adds the functions that return input, or that hand a parameter to a sink. Says if any was new."""
-        before = len(self._asked)
+    def _ask_for_callers(self) -> bool:
+        """Of the functions that return input, or that hand a parameter to a sink. Says if any was new."""
+        before, runs = len(self._asked), self._engine.runs
         for run in runs[self._runs_seen :]:
             func = run.func
             if func is None or not func.scope.unit.shipped:
                 continue
             returns_input = any(
-                t.origin in INPUT and type(t.root) is not Slot for t in run.result.flat.taints
+                t.origin in _TRACED_BACK and type(t.root) is not Slot for t in run.result.flat.taints
             )
-            if (
-                returns_input
-                or not run.result.origins().isdisjoint(("random", "digest"))
-                or (not run.entrances and _passes_on(run, 4))
-            ):
-                named = (
-                    func.owner.name
-                    if func.owner and func.node.name in ("__init__", "constructor")
-                    else func.node.name
-                )
-                if (
-                    len(named) > 7 or not named.islower() or not func.owner
-                ):  # `get` or `save` would bring in everything
-                    self._asked.add(named.encode())
+            if returns_input or (not run.entrances and _passes_on(run, 4)):
+                name = func.node.name
+                name = func.owner.name if func.owner and name in ("__init__", "constructor") else name
+                if len(name) > 7 or not name.islower() or not func.owner:  # `get` would bring in everything
+                    self._asked.add(name.encode())
         self._runs_seen = len(runs)
         return len(self._asked) > before
+
+    def _attempt(self, path: str, work: Callable[[], object]) -> None:
+        """Whatever goes wrong costs this one piece of work, and the case says so."""
+        try:
+            work()
+        except RecursionError:
+            self.failures.append(Skip(path=path, reason="nested too deeply to analyse in full", gap=True))
+        except Exception as error:
+            reason = f"not analysed in full, through a fault of ours ({type(error).__name__})"
+            self.failures.append(Skip(path=path, reason=reason, gap=True))
 
 
 def _passes_on(run: Run, depth: int) -> bool:
     for event in run.events:
-        if type(event) is Hit:
+        if isinstance(event, Hit):
             if event.tag in CHARGED_UNTRACED and "parameter" in event.value.origins():
                 return True
-        elif type(event) is Run and depth and _takes_parameter(event) and _passes_on(event, depth - 1):
+        elif depth and _takes_parameter(event) and _passes_on(event, depth - 1):
             return True
     return False
 

@@ -6,16 +6,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from posixpath import commonpath, dirname, splitext
 
-from codecourt.analysis.languages import language_of
 from codecourt.analysis.sources import Sources
 from codecourt.intake.snapshot import Role
 from codecourt.record import Skip
 
 _OTHER_LANGUAGES = {
-    ".java": "Java", ".go": "Go", ".php": "PHP", ".rb": "Ruby", ".cs": "C#", ".rs": "Rust", ".kt": "Kotlin", ".scala": "Scala",
+    ".rb": "Ruby", ".cs": "C#", ".rs": "Rust", ".kt": "Kotlin", ".scala": "Scala",
     ".swift": "Swift", ".dart": "Dart", ".ex": "Elixir", ".erl": "Erlang", ".c": "C", ".cc": "C++", ".cpp": "C++", ".pl": "Perl",
     ".lua": "Lua", ".clj": "Clojure", ".groovy": "Groovy", ".hs": "Haskell", ".sol": "Solidity", ".vb": "Visual Basic",
-    ".vue": "Vue", ".svelte": "Svelte", ".astro": "Astro", ".sh": "shell", ".ps1": "PowerShell",
+    ".astro": "Astro", ".sh": "shell", ".ps1": "PowerShell",
 }  # fmt: skip
 _SCRIPTING = {"shell", "PowerShell"}  # a component only if there is nothing else
 
@@ -23,6 +22,8 @@ _SCRIPTING = {"shell", "PowerShell"}  # a component only if there is nothing els
 _OTHER_FRAMEWORKS = {
     "python": {"sanic", "falcon", "pyramid", "cherrypy", "litestar", "blacksheep", "robyn", "web2py", "gluon", "twisted.web", "streamlit", "gradio", "hug", "ninja", "chalice"},
     "javascript": {"@nestjs/common", "@hapi/hapi", "hapi", "restify", "hono", "elysia", "sails", "@adonisjs/core", "@sveltejs/kit", "@remix-run/node", "h3", "@trpc/server", "meteor/meteor", "polka"},
+    "java": {"io.javalin", "spark", "io.vertx", "io.micronaut", "play.mvc", "org.apache.struts", "org.apache.struts2"},
+    "go": {"github.com/gofiber/fiber", "github.com/kataras/iris", "github.com/valyala/fasthttp", "github.com/revel/revel"},
 }  # fmt: skip
 _COMPONENT_LINES = 200
 _COMPONENT_SHARE = 0.1
@@ -30,11 +31,11 @@ _COMPONENT_SHARE = 0.1
 
 def unmodelled_components(sources: Sources) -> Iterator[Skip]:
     files = [file for file in sources.snapshot.files.values() if file.role is Role.SOURCE]
-    modelled = sum(file.text.count("\n") + 1 for file in files if language_of(file.path))
+    modelled = sum(file.text.count("\n") + 1 for file in files if file.path in sources.units)
     others = defaultdict(list)
     for file in files:
         language = _OTHER_LANGUAGES.get(splitext(file.path)[1].lower())
-        if language and not language_of(file.path):
+        if language:
             others[language].append(file)
     for language, found in others.items():
         lines = sum(file.text.count("\n") + 1 for file in found)
@@ -52,7 +53,7 @@ def unmodelled_components(sources: Sources) -> Iterator[Skip]:
         known = _OTHER_FRAMEWORKS.get(unit.language.name, set())
         for node in unit.module.imports if unit.shipped else ():
             name = next(
-                (name for name in (node.module, node.module.partition(".")[0]) if name in known), None
+                (name for name in known if f"{node.module}.".startswith((f"{name}.", f"{name}/"))), None
             )
             if name and sources.resolve(path, node.module) is None:
                 users[name].append(path)

@@ -23,7 +23,7 @@ CHARGED_UNTRACED = {
     "unsafe-deserialisation",
 }  # fmt: skip
 # Effects that matter only inside an endpoint.
-_CONTEXT = {"db-read", "db-write", "db-new", "sql", "log", "responds", "refuses", "next", "hashes", "writes-file", "sets-header", "session-write", "password-hash", "password-check"}  # fmt: skip
+_CONTEXT = {"db-read", "db-write", "db-new", "sql", "log", "responds", "refuses", "next", "hashes", "writes-file", "deletes-files", "sets-header", "session-write", "password-hash", "password-check"}  # fmt: skip
 
 
 class Cue(NamedTuple):

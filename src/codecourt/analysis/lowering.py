@@ -47,7 +47,7 @@ def room_for_trees() -> Iterator[None]:
 
 
 def _lower(path: str, text: str) -> ir.Module | None:
-    language = language_of(path)
+    language = language_of(path, text)
     assert language is not None
     try:
         return language.lower(path, text.encode())

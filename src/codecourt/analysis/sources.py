@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
@@ -10,7 +12,7 @@ from codecourt.analysis.flow.frames import Unit
 from codecourt.analysis.flow.modules import submodule
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.languages import language_of
-from codecourt.analysis.languages.base import Language, Resolver
+from codecourt.analysis.languages.base import Resolver
 from codecourt.analysis.libraries.catalogue import Catalogue
 from codecourt.analysis.libraries.rows import Sheet
 from codecourt.analysis.lowering import lower_all
@@ -18,6 +20,11 @@ from codecourt.intake.snapshot import Role, Snapshot
 from codecourt.record import Exhibit, Skip
 
 _LONGEST_EXHIBIT = 12  # lines
+_PUBLISHED = {
+    "package.json": re.compile(r'\A(?!.*"private"\s*:\s*true).*"(main|exports|bin|files)"\s*:', re.S),
+    "setup.py": re.compile(r"setup\("),
+    "pyproject.toml": re.compile(r"\[build-system\]"),
+}
 
 
 class Sources:
@@ -41,7 +48,11 @@ class Sources:
         self.words = cache(lambda path: words_in(self.encoded(path)))
         self.whole = whole  # even what can hold no finding, as the code graph needs
 
-        code = {path: file.role for path, file in snapshot.files.items() if language_of(path)}
+        code = {path: file.role for path, file in snapshot.files.items() if language_of(path, file.text)}
+        self._folders: defaultdict[str, list[str]] = defaultdict(list)
+        for path in code:
+            if not path.endswith("_test.go"):
+                self._folders[path.rpartition("/")[0]].append(path)
         self._tried: set[str] = set()
         self._add(
             path
@@ -65,6 +76,14 @@ class Sources:
         resolver: Resolver = self.resolver(self.units[importer].language)
         return resolver.resolve(importer, module)
 
+    def publishes_a_package(self) -> bool:
+        return any(
+            file.role is Role.SOURCE
+            and (sign := _PUBLISHED.get(path.rpartition("/")[2]))
+            and sign.search(file.text)
+            for path, file in self.snapshot.files.items()
+        )
+
     def offset(self, path: str, byte: int) -> int:
         text = self.snapshot.files[path].text
         return byte if text.isascii() else len(self.encoded(path)[:byte].decode(errors="ignore"))
@@ -84,14 +103,14 @@ class Sources:
         return file.exhibit(start, start + len(file.text[start:end].rstrip()), note)
 
     def _matters(self, path: str) -> bool:
-        cues: Cues = self.cues(language_of(path))
+        cues: Cues = self.cues(language_of(path, self.snapshot.files[path].text))
         return self.whole or cues.stands_out(self.words(path))
 
     def _add(self, paths: Iterable[str]) -> None:
         texts = {path: self.snapshot.files[path].text for path in paths if path not in self._tried}
         self._tried.update(texts)
         for path, module in lower_all(texts, self._jobs).items():
-            language: Language | None = language_of(path)
+            language = language_of(path, texts[path])
             if module is None or language is None:
                 self.skipped.append(Skip(path=path, reason="nested too deeply to analyse", gap=True))
                 continue
@@ -112,9 +131,11 @@ class Sources:
                 spellings = [node.module]
                 if node.name and self.units[importer].language.submodules:
                     spellings.append(submodule(node.module, node.name))
-                for path in (self.resolve(importer, spelling) for spelling in spellings):
-                    hidden = code.get(path or "", Role.SOURCE) not in (Role.SOURCE, Role.THIRD_PARTY)
-                    if path and hidden and path not in self.shipped_by:
+                targets = [self.resolve(importer, spelling) or "" for spelling in spellings]
+                whole_folders = self.units[importer].language.structural  # a Go package is a folder
+                for path in [each for t in targets for each in (self._folders[t] if whole_folders else [t])]:
+                    hidden = code.get(path, Role.SOURCE) not in (Role.SOURCE, Role.THIRD_PARTY)
+                    if hidden and path not in self.shipped_by:
                         self.shipped_by[path] = Site(importer, node.start, node.end)
                         found.append(path)
         return found

@@ -37,7 +37,7 @@ from codecourt.analysis.flow.taint import Mark
 from codecourt.analysis.flow.values import UNKNOWN, Value, blend, join, join_all, marked, of, write
 
 _PROMISES_SAFETY = re.compile(
-    r"saniti[sz]|escape|(?<!un)safe|secure|clean(?!up|ed)|purif|quote|valid|allowed|slug", re.I
+    r"saniti[sz]|escape|(?<!un)safe|secure|clean(?!up|ed)|purif|quote|valid|allow|slug", re.I
 )
 _DISTINCTIVE = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]")
 

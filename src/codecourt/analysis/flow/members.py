@@ -8,7 +8,7 @@ from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.modules import exports_of
 from codecourt.analysis.flow.objects import Bound, Func, Instance, Klass, Lib, Module, Ref, Subject, is_known
 from codecourt.analysis.flow.taint import ANY_KEY, Site, Step, Taint
-from codecourt.analysis.flow.values import UNKNOWN, Value, join, join_all, of, read
+from codecourt.analysis.flow.values import UNKNOWN, Value, collection, join, join_all, of, read
 from codecourt.analysis.libraries.catalogue import CALLED
 from codecourt.analysis.libraries.rows import EVERY_HAZARD, Origin
 
@@ -29,6 +29,8 @@ def outer_name(node: ir.Name, frame: Frame) -> Value:
         if (found := scope.env.get(name)) is not None:
             reassigned = not found.refs and name in frame.unit.module.stored
             return join(found, UNKNOWN) if reassigned else found.loosened()
+    if name == "arguments" and frame.run.func:
+        return _arguments(frame.run.func, frame)
     if name == ir.EXPORTS:
         return exports_of(scope)
     if (found := engine.modules.unqualified(frame.unit, name)) is not None:
@@ -216,6 +218,14 @@ def _instance_member(klass: Klass, value: Value, name: str, node: ir.Spanned, fr
     kept = [each.heap[name] for each in lineage if name in each.heap]
     known = join_all([*kept, found] if found else kept)
     return known if known.refs or known.flat.taints else join(known, UNKNOWN)
+
+
+def _arguments(func: Func, frame: Frame) -> Value:
+    """JavaScript's list of them. A function that declares none may be given anything."""
+    if func.node.params:
+        return collection(join_all(frame.env.get(param.name, UNKNOWN) for param in func.node.params))
+    step = Step(func.site, "read", "arguments")
+    return UNKNOWN.but(taints=(Taint("parameter", (func, "arguments"), trail=(step,)),))
 
 
 def _implicit(node: ir.Name, scope: Frame) -> Value | None:

@@ -39,7 +39,7 @@ class Modules:
             return of(Module(path, importer.path, spelling))
         if spelling.startswith("."):
             return UNKNOWN
-        return UNKNOWN.but(refs=(Lib(importer.catalogue.find(spelling)),))
+        return UNKNOWN.but(refs=(Lib(importer.catalogue.find(_package(spelling))),))
 
     def load_like(self, pattern: str, importer: Unit) -> Value:
         """The modules that a name with a computed last part may mean."""
@@ -210,6 +210,15 @@ class Modules:
         folder = re.split(r"[./]", prefix.rstrip("./"))[-1]
         paths = (path.split("/") for path, unit in self.units.items() if unit.language is importer.language)
         return sorted({parts[-1].partition(".")[0] for parts in paths if parts[-2:-1] == [folder]})
+
+
+def _package(spelling: str) -> str:
+    """Deno imports by URL, with a version: `https://esm.sh/zod@3` and `npm:zod` both mean `zod`."""
+    return (
+        re.sub(r"^(https://[^/]+/|npm:|jsr:)|(?<=\w)@[^/]*|\?.*", "", spelling)
+        if ":" in spelling
+        else spelling
+    )
 
 
 def submodule(spelling: str, name: str) -> str:

@@ -1,5 +1,6 @@
 """The languages that we analyse. Each package here offers one as `LANGUAGE`."""
 
+import re
 from importlib import import_module
 from pkgutil import iter_modules
 from posixpath import splitext
@@ -13,5 +14,9 @@ LANGUAGES: tuple[Language, ...] = tuple(
 _BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
 
 
-def language_of(path: str) -> Language | None:
-    return _BY_SUFFIX.get(splitext(path)[1].lower())
+def language_of(path: str, text: str = "") -> Language | None:
+    """By the file's suffix or, for a script that has none, by its `#!` line."""
+    suffix = splitext(path)[1].lower()
+    if not suffix and (line := re.match(r"#!.*\b(python|node|php)", text)):
+        suffix = {"python": ".py", "node": ".js", "php": ".php"}[line[1]]
+    return _BY_SUFFIX.get(suffix)

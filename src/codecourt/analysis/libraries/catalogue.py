@@ -12,7 +12,7 @@ from codecourt.analysis.libraries.own import OwnRows
 from codecourt.analysis.libraries.rows import Row, Sheet, Source, Style
 
 CALLED = "()"
-_LONGEST_NAME = 6  # of what no row describes: chains of calls would grow the tree without end
+_LONGEST_NAME = 10  # of what no row describes: chains of calls would grow the tree without end
 
 
 class Symbol:

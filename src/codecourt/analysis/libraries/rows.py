@@ -111,6 +111,7 @@ class Effect(Row, kw_only=True):
 
     tag: str
     arg: str = "*"
+    only_with: str = ""  # a tag that ends in `-everywhere` covers just the endpoints with such middleware
 
 
 class Model(Row, kw_only=True):
@@ -146,6 +147,7 @@ class Style(Struct, kw_only=True, forbid_unknown_fields=True):
     wrapping: bool = False  # middleware is given the handler, and returns what is called
     returns_html: bool = False
     forgeable: bool = True  # another site can make a browser call the handler
+    bases: list[str] = []  # a class that extends one of these is a handler, registered or not
     ordered: bool = False  # middleware applies only to the routes registered after it
     methods: dict[str, str] = {}  # for a class as a handler: member -> HTTP method, "" for a hook
 

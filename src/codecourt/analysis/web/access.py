@@ -74,9 +74,10 @@ def access_of(endpoint: Endpoint, conduct: Conduct, engine: Engine, sources: Sou
         for control, site in _of_code(endpoint.run, conduct, in_handler=True):
             controls.setdefault(control, site)
     controls = _by_url(endpoint, engine) | controls
-    for control in ("login", "csrf", "rate-limit"):
+    for control in ("login", "role", "csrf", "rate-limit"):
         for hit in engine.hits.get(f"{control}-everywhere", ()):
-            if sources.units[hit.site.path].language is endpoint.unit.language:
+            covers = not isinstance(hit.row, Effect) or hit.row.only_with in " ".join(names)
+            if covers and sources.units[hit.site.path].language is endpoint.unit.language:
                 controls.setdefault(control, hit.site)
     if engine.hits.get("csrf-off") and controls.get("csrf") in [
         hit.site for hit in engine.hits["csrf-everywhere"]
@@ -160,5 +161,5 @@ def _name_of(layer: Layer, sources: Sources) -> str:
         if type(ref) is Klass:
             return ref.name
         if type(ref) is Lib:
-            return ref.symbol.name
+            return ref.symbol.name.removeprefix("global.")
     return sources.text(layer.site).partition("(")[0].strip("@ ")[:80] if layer.wraps else ""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Unit
+from codecourt.analysis.flow.members import lineage_of
 from codecourt.analysis.flow.objects import Module, functions_in
-from codecourt.analysis.flow.values import UNKNOWN, Value
+from codecourt.analysis.flow.values import UNKNOWN, Value, of
 from codecourt.analysis.libraries.rows import Style
 from codecourt.analysis.sources import Sources
 from codecourt.analysis.web.endpoints import Endpoint, Layer, expand
@@ -30,6 +31,24 @@ def conventional_endpoints(sources: Sources, engine: Engine) -> Iterator[Endpoin
         if unit.shipped and unit.language.name == "javascript":
             yield from _from_next(unit, engine)
     yield from _from_scripts(sources, engine)
+
+
+def unregistered_handlers(engine: Engine, known: Iterable[Endpoint]) -> Iterator[Endpoint]:
+    """Handler classes whose registration we did not see. Their URLs, and what guards those, are unknown."""
+    served = {each for endpoint in known if endpoint.klass for each in lineage_of(endpoint.klass)}
+    for klass in list(engine.classes):
+        unit = klass.scope.unit
+        if klass in served or not klass.node.bases or not unit.shipped:
+            continue
+        for style in unit.catalogue.styles.values():
+            if (
+                style.bases
+                and lineage_of(klass)
+                and any(lib.symbol.name in style.bases for lib in klass.foreign)
+            ):
+                yield from expand(
+                    Endpoint(("ANY",), f"({klass.name})", of(klass), style, unit, klass.site, [])
+                )
 
 
 def _from_scripts(sources: Sources, engine: Engine) -> Iterator[Endpoint]:

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+from codecourt.analysis import ir
 from codecourt.analysis.flow.conduct import Conduct
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.objects import Instance, Lib
 from codecourt.analysis.web.endpoints import Endpoint
 
 _DEPTH = 5
+_PRISMA = {"findUnique", "findFirst", "findMany", "create", "update", "upsert", "updateMany", "deleteMany"}
 _STATEMENT = re.compile(
     r"\b(?:(?P<write>insert\s+into|update|delete\s+from|drop\s+table)|from)\s+[\"`\[]?(?P<table>\w*)", re.I
 )
@@ -39,4 +41,10 @@ def access_by(hit: Hit) -> DataAccess | None:
             names.append(ref.klass.name)
         elif type(ref) is Lib and ref.subject:
             names.append(ref.subject.name)
+    holder = call.node.func.obj if type(call.node) is ir.Call and type(call.node.func) is ir.Attr else None
+    written = holder.name if type(holder) is ir.Attr else holder.id if type(holder) is ir.Name else ""
+    if written[:1].isupper() or (
+        type(holder) is ir.Attr and hit.label in _PRISMA and written != "objects"
+    ):  # known only by its name
+        names.append(written)
     return DataAccess(next(filter(None, names), ""), hit.tag == "db-write", hit)

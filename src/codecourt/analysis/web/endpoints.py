@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from codecourt.analysis import ir
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Run, Unit
 from codecourt.analysis.flow.invocation import Invocation, describe
@@ -19,6 +20,7 @@ from codecourt.analysis.flow.values import Value, of
 from codecourt.analysis.libraries.rows import Style
 
 _DEEPEST_MOUNT = 8
+_EDGE_FUNCTION = re.compile(r"supabase/functions/([^/]+)/")
 _CLASS_SETTINGS = ("permission_classes", "decorators", "method_decorators", "throttle_classes")
 
 
@@ -57,7 +59,7 @@ class Endpoint:
     def key(self) -> object:
         return (
             self.site,
-            self.func.node,
+            self.func.site,
             self.methods,
             self.klass and self.klass.node,
             self.url.rpartition("/")[2],
@@ -111,6 +113,18 @@ class Routers:
             handlers = [self._engine.modules.exported(value) for value in _flattened(listed)]
             if not handlers:
                 continue
+            if any(
+                type(ref) is Lib and ref.symbol.rows for ref in handlers[-1].refs[:1]
+            ):  # a library's handler
+                handlers.append(
+                    of(
+                        Func(
+                            ir.Function("", [], [], call.site.start, call.site.end, call.site.end), call.frame
+                        )
+                    )
+                )
+            if edge := _EDGE_FUNCTION.search(call.frame.path):
+                url = url or f"/functions/v1/{edge[1]}"
             url, layers = self._above(_router(call), url, registration.order if style.ordered else None)
             layers += [
                 Layer(value, call.site) for value in (*_flattened(call.pick(row.middleware)), *handlers[:-1])

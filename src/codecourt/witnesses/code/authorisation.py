@@ -25,7 +25,9 @@ _ROLE_KEY = re.compile(r"((is|user) )?(admin|role|roles|staff|superuser|privileg
 _ROLE_VALUE = re.compile(r"admin\w*|root|superuser|staff|manager", re.I)
 _OWNER = re.compile(r"\b(user|owner|author|customer|account|created by|creator|member|tenant)\b")
 _IDENTIFIER = re.compile(r"\b(id|pk|uid|user ?name|userid|number)$")
-_ESCAPES = ("command-injection", "code-injection")
+_COMMAND = re.compile(
+    r"\b(delete|remove|reset|drop|clear|purge|update|edit|create\w*|populate|init\w*|transfer|approve)\b"
+)
 
 
 def check(program: Program, charging: Charging) -> Iterator[Charge]:
@@ -69,6 +71,15 @@ def _missing_login(handling: Handling, siblings: list[Handling], charging: Charg
 def _sensitive_deed(handling: Handling) -> tuple[str, Site, bool] | None:
     """What it does that a stranger should not, where, and whether that is so in any application."""
     privileged = bool(_PRIVILEGED.search(handling.words))
+    if (
+        handling.read_only_method
+        and handling.writes
+        and not privileged
+        and not _COMMAND.search(handling.words)
+    ):
+        return None  # a page that counts its views, say
+    if _COMMAND.search(handling.words) and (deletion := next(handling.hits("deletes-files"), None)):
+        return "deletes files", deletion.site, True
     for each in handling.writes:
         creates = re.search(
             r"create|insert|add|commit|save",
@@ -142,6 +153,22 @@ def _trusted_claims(handling: Handling, charging: Charging) -> Iterator[Charge]:
     stored_as = {words(hit.label) for hit in handling.hits("named")} | {
         words(name) for hit in handling.hits("db-new") if hit.call for name in hit.call.keywords
     }
+    for hit in handling.hits("db-read", "sql"):
+        for taint in handling.inputs(hit):
+            if (
+                "cookie" in source_of(taint)
+                and re.fullmatch(r"user ?(id|name)?|uid", key_of(taint))
+                and is_intact(taint)
+            ):
+                message = f"{handling.endpoint.title} takes the cookie `{key_of(taint)}` for the user's identity, and the caller can set it."
+                yield charging.charge(
+                    "client-chosen-role",
+                    hit.site,
+                    hit.run,
+                    message,
+                    [charging.flow(FactKind.INPUT_REACHES, message, taint, hit.site)],
+                )
+                return
     for hit in handling.hits("compared", "gate", "test", "named"):
         other = hit.call.args[-1].literal if hit.tag == "compared" and hit.call else None
         for taint in handling.inputs(hit):

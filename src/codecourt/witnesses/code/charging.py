@@ -1,5 +1,6 @@
 """Turns what a check found into a charge, with the circumstances that the jury needs."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
@@ -9,9 +10,19 @@ from codecourt.analysis.web.endpoints import Endpoint
 from codecourt.record import Charge, Exhibit, Fact, FactKind, Rule, Severity
 from codecourt.witnesses.base import Scene
 from codecourt.witnesses.code.handling import Handling, handlings
+from codecourt.witnesses.code.names import is_intact, words
 
 _DOUBTFUL = {FactKind.UNTRACED, FactKind.UNSAFE_BY_CONSTRUCTION}
 _UNSHIPPED = {FactKind.TEST_CODE, FactKind.EXAMPLE_CODE}
+# Flaws that come from one habit, and are mended together.
+_ONE_FIX_A_FILE = {
+    "plaintext-password",
+    "insecure-cookie",
+    "scriptable-cookie",
+    "secret-in-log",
+    "log-injection",
+    "error-exposure",
+}
 _MOST_CALLERS_SHOWN = 5
 
 
@@ -25,6 +36,23 @@ class Charging:
     @cached_property
     def handlings(self) -> list[Handling]:
         return handlings(self._program)
+
+    @cached_property
+    def poisoned_keys(self) -> set[str]:
+        """The keys of the session under which request input is stored."""
+        hits = self._program.hits("session-poisoning")
+        return {
+            words(hit.label)
+            for hit in hits
+            if any(t.origin == "request" and is_intact(t) for t in hit.value.taints)
+        } - {""}
+
+    @cached_property
+    def handlings_by_site(self) -> dict[Site, list[Handling]]:
+        found = defaultdict(list)
+        for handling in self.handlings:
+            found[handling.endpoint.func.site].append(handling)
+        return found
 
     def charge(self, rule: str, site: Site, run: Run | None, message: str, facts: Iterable[Fact]) -> Charge:
         place = self._sources.exhibit(site)
@@ -43,6 +71,7 @@ class Charging:
             score=score,
             label=Severity.of(score),
             facts=facts,
+            group=site.path if rule in _ONE_FIX_A_FILE else "",
         )
 
     def as_written(self, rule: str, hit: Hit, message: str, *facts: Fact) -> Charge:
@@ -88,7 +117,8 @@ class Charging:
     def quote(self, site: Site) -> str:
         """A short piece of code, for use inside a sentence."""
         text = " ".join(self._sources.text(site).split())
-        return f"`{text}`" if len(text) <= 48 else f"`{text.partition('(')[0][-44:]}(…)`"
+        head = text.partition("(")[0]
+        return f"`{text}`" if len(text) <= 48 else f"`{head}(…)`" if len(head) <= 48 else f"`{head[:44]}…`"
 
     def callee(self, hit: Hit) -> str:
         name = "the response" if hit.label == "return" else hit.label.removeprefix("%jsx.").partition("%")[0]

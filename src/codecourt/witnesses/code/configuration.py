@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.values import VARIES, Value
 from codecourt.analysis.program import Program
+from codecourt.intake.snapshot import Role
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.names import first_at_each_place, words
@@ -24,6 +25,7 @@ _AS_WRITTEN = {
 }
 _DEVELOPMENT = re.compile(r"\b(dev|devel|development|local|debug|testing|test)\b")
 _PRECIOUS_COOKIE = re.compile(r"\b(session\w*|sid|token|auth\w*|jwt|remember\w*|login)\b")
+_PAGES = {b"app", b"views", b"TEMPLATES", b"Application"}
 _SETTINGS = {
     b"SECRET_KEY",
     b"INSTALLED_APPS",
@@ -40,7 +42,12 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
         rule, deed = _AS_WRITTEN[hit.tag]
         if hit.label == "DEBUG" and _SETTINGS.isdisjoint(program.sources.words(hit.site.path)):
             continue  # a flag of the module's own
-        if hit.tag == "autoescape-off" and not program.hits("render", "renders"):
+        if (
+            program.sources.snapshot.files[hit.site.path].role is Role.TEST
+            and not program.sources.units[hit.site.path].shipped
+        ):
+            continue  # a test's own settings end with the test
+        if hit.tag == "autoescape-off" and not program.sources.words(hit.site.path) & _PAGES:
             continue  # templates for something other than pages
         facts = []
         if _DEVELOPMENT.search(words(f"{hit.site.path} {hit.run.func.name if hit.run.func else ''}")):

@@ -1,4 +1,4 @@
-"""Weak hashes, ciphers and randomness, and TLS checks that are switched off.
+"""Weak hashes and randomness.
 
 A fast hash or a predictable number is a flaw only where security depends on it, so each is judged
 by the names that its input and its result go by.
@@ -14,9 +14,9 @@ from codecourt.analysis.flow.objects import Subject
 from codecourt.analysis.flow.taint import Site, Taint
 from codecourt.analysis.flow.values import Value
 from codecourt.analysis.program import Program
-from codecourt.record import Charge, Fact, FactKind
+from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import PASSWORD, first_at_each_place, words
+from codecourt.witnesses.code.names import PASSWORD, first_at_each_place, is_intact, words
 
 _SECURITY = re.compile(
     rf"{PASSWORD.pattern}|\b(tokens?|secret|session|nonce|salt|otp|totp|pin|csrf|cookie|signature|credentials?|auth|iv"
@@ -24,12 +24,10 @@ _SECURITY = re.compile(
 )
 _HARMLESS = re.compile(
     r"\b(cache|etag|checksum|gravatar|avatar|fingerprint|dedup\w*|file ?name|color|colour|bucket|shard|lock|slug|jitter|delay"
-    r"|backoff|sleep|sample|shuffle|animation|placeholder|demo|fake|mock|seed|content|asset|bundle|commit|blob|websocket)\b"
+    r"|backoff|sleep|sample|shuffle|animation|placeholder|demo|fake|mock|seed|content|asset|bundle|commit|blob|websocket|throttle|rate)\b"
 )
-_AS_WRITTEN = {
-    "weak-cipher": "{} selects a cipher or mode that can be broken.",
-    "tls-unverified": "{} switches off the check of the other side's certificate.",
-}
+_PASSWORD_ITSELF = re.compile(r"\b(password|passwd|pwd|pass)\d?\b(?! (reset|token))")
+_NAME_LITERAL = re.compile(rb"""["'][^\s"']{4,80}["']""")
 
 
 class Clue(NamedTuple):
@@ -38,11 +36,6 @@ class Clue(NamedTuple):
 
 
 def check(program: Program, charging: Charging) -> Iterator[Charge]:
-    for rule, message in _AS_WRITTEN.items():
-        for hit in first_at_each_place(program.hits(rule)):
-            if program.sources.units[hit.site.path].shipped:
-                yield charging.as_written(rule, hit, message.format(charging.quote(hit.site)))
-
     clues, fed = _uses(program)
     for hit in first_at_each_place(program.hits("weak-random", "weak-hash", "fast-hash")):
         if program.sources.units[hit.site.path].shipped:
@@ -81,41 +74,62 @@ def _uses(program: Program) -> tuple[dict[Site, list[Clue]], dict[Site, list[Hit
 def _judge(
     hit: Hit, clues: list[Clue], fed: list[Hit], program: Program, charging: Charging
 ) -> Iterator[Charge]:
-    traces = [trace for each in fed for trace in program.tracer.traces(each.value, each.run)]
-    inputs = [Clue(program.sources.text(each.site), each.site) for each in fed]
-    inputs += [
-        Clue(" ".join(trace.taint.path), trace.taint.trail[0].site) for trace in traces if trace.taint.trail
-    ]
     code = charging.quote(hit.site)
-    password = _first(PASSWORD, inputs + clues) if hit.tag != "weak-random" else None
-    if password and hit.tag == "fast-hash" and not _first(PASSWORD, inputs):
-        return
-    if hit.tag == "fast-hash" and not password:
-        return
-    rule = "weak-random" if hit.tag == "weak-random" else "weak-hash"
+    taints = [
+        trace.taint
+        for each in fed
+        for trace in program.tracer.traces(each.value, each.run)
+        if trace.taint.trail
+    ]
+    inputs = [Clue(program.sources.text(each.site), each.site) for each in fed]
+    inputs += [Clue(" ".join(taint.path), taint.trail[0].site) for taint in taints]
     harmless = _first(_HARMLESS, clues + inputs)
-    security = password or (None if harmless else _first(_SECURITY, clues + inputs))
-    facts: list[Fact]
-    if security:
-        what = "a password" if password else f"`{_SECURITY.search(words(security.name))[0]}`"  # type: ignore[index]
-        message = f"{code} is {'predictable' if rule == 'weak-random' else 'too weak a hash'} for {what}."
-        facts = [
-            charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, *dict.fromkeys((hit.site, security.site)))
-        ]
-    elif rule == "weak-random":
+    secret = None if harmless else _first(_SECURITY, clues)
+    sent = next((taint for taint in taints if taint.origin == "request"), None)
+
+    def proven(rule: str, message: str, clue: Clue) -> Charge:
+        fact = charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, *dict.fromkeys((hit.site, clue.site)))
+        return charging.charge(rule, hit.site, hit.run, message, [fact])
+
+    if hit.tag == "weak-random":
+        if secret:
+            yield proven("weak-random", f"{code} is predictable, and goes into a `{secret.name}`.", secret)
+    elif not harmless and (password := _first(_PASSWORD_ITSELF, inputs)):
+        yield proven("weak-password-hash", f"{code} is too fast a hash for a password.", password)
+    elif hit.tag == "fast-hash":
         return
-    elif harmless:
-        message = f"{code} is a broken hash."
-        statement = f"It serves as a `{_HARMLESS.search(words(harmless.name))[0]}`, which protects nothing."  # type: ignore[index]
-        facts = [charging.fact(FactKind.NOT_SECURITY_USE, statement, harmless.site)]
-    elif sent := next((trace for trace in traces if trace.taint.origin == "request"), None):
-        message = f"{code} hashes request input, for which an attacker can craft collisions."
-        facts = [charging.flow(FactKind.INPUT_REACHES, message, sent.taint, hit.site)]
+    elif secret and secret.name.startswith("token") and sent and not _first(_SECURITY, inputs):
+        yield proven(
+            "weak-random", f"{code} makes a `token` from what an attacker knows or can guess.", secret
+        )
+    elif secret := secret or (None if harmless else _first(PASSWORD, _literals_around(hit, program))):
+        yield proven("weak-hash", f"{code} is too weak a hash for a `{secret.name}`.", secret)
     else:
-        message = f"{code} is a broken hash; we could not tell whether security depends on it."
-        facts = [charging.fact(FactKind.UNTRACED, message, hit.site)]
-    yield charging.charge(rule, hit.site, hit.run, message, facts)
+        message = f"{code} is a broken hash"
+        if harmless:
+            statement = f"It serves for a `{harmless.name}`, which protects nothing."
+            message, fact = f"{message}.", charging.fact(FactKind.NOT_SECURITY_USE, statement, harmless.site)
+        elif sent and not sent.before and is_intact(sent):
+            message += ", and is given request input, for which an attacker can craft collisions."
+            fact = charging.flow(FactKind.INPUT_REACHES, message, sent, hit.site)
+        else:
+            message += "; we could not tell whether security depends on it."
+            fact = charging.fact(FactKind.UNTRACED, message, hit.site)
+        yield charging.charge("weak-hash", hit.site, hit.run, message, [fact])
+
+
+def _literals_around(hit: Hit, program: Program) -> list[Clue]:
+    """The one-word strings in the function, which name its files, fields and columns."""
+    func = hit.run.func
+    found = (
+        _NAME_LITERAL.finditer(program.sources.encoded(hit.site.path), func.node.end, func.node.stop)
+        if func
+        else ()
+    )
+    return [Clue(match[0].decode(errors="ignore"), Site(hit.site.path, *match.span())) for match in found]
 
 
 def _first(pattern: re.Pattern[str], clues: list[Clue]) -> Clue | None:
-    return next((clue for clue in clues if pattern.search(words(clue.name))), None)
+    """The first clue that has such a word, cut down to the word."""
+    found = ((pattern.search(words(clue.name)), clue.site) for clue in clues)
+    return next((Clue(match[0], site) for match, site in found if match), None)

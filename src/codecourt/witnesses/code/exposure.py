@@ -11,7 +11,7 @@ from codecourt.analysis.flow.values import Value
 from codecourt.analysis.program import Program
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import is_intact, is_password, key_of, words
+from codecourt.witnesses.code.names import is_intact, is_password, key_of, source_of, words
 
 _NEVER_SENT = re.compile(
     r"((hashed|encrypted) )?(password|passwd|pwd)( (hash|digest))?|pw hash|ssn|social security number|cvv|(credit )?card number|credit card|private key"
@@ -19,6 +19,20 @@ _NEVER_SENT = re.compile(
 _NEVER_LOGGED = re.compile(
     rf"{_NEVER_SENT.pattern}|pass|(access|refresh|auth|api|session) (token|key)|(client )?secret( key)?|authorization"
 )
+_HASHING = {
+    b"bcrypt",
+    b"argon2",
+    b"hash",
+    b"hashlib",
+    b"passlib",
+    b"make_password",
+    b"set_password",
+    b"generate_password_hash",
+    b"AbstractUser",
+    b"AbstractBaseUser",
+    b"Hash",
+    b"PasswordType",
+}
 _CATCHES_ALL = re.compile(
     r"except\s+\(?(\w+\.)*(Base)?(Exception|Error|DatabaseError|OperationalError|SQLAlchemyError)\b"
 )
@@ -60,22 +74,27 @@ def _plain_passwords(program: Program, charging: Charging) -> Found:
                     trace,
                     "A password is compared with the stored one as it is, so they are stored readable.",
                 )
-    # A model may hash in a hook or a setter, where we cannot follow.
-    hashes = bool(program.hits("password-hash"))
-    for hit in program.hits("sql") + ([] if hashes else program.hits("db-new", "db-write", "named")):
-        if hit.tag == "named" and not _is_on_record(hit):
+    for hit in program.hits("sql", "db-new", "db-write", "db-read", "named"):
+        if (hit.tag == "named" and not _is_on_record(hit)) or hit.label in ("commit", "create_user"):
             continue
-        if hit.tag == "sql" and not re.search(
-            r"\b(insert|update)\b", (hit.call and hit.call.args and hit.call.args[0].text) or "", re.I
-        ):
-            continue
-        if trace := sent(hit, hit.value):
+        if (trace := sent(hit, hit.value)) and not _may_hash(hit, program):
             yield (
                 "plaintext-password",
                 hit,
                 trace,
-                "A password from the request is stored without being hashed.",
+                "A password from the request goes to the database without being hashed.",
             )
+
+
+def _may_hash(hit: Hit, program: Program) -> bool:
+    """A model may hash in a hook or a setter, and SQL in a function, where we cannot follow."""
+    call = hit.call
+    if hit.tag == "sql":
+        return bool(call and call.args and re.search(r"crypt|md5|sha\d|hash", call.args[0].text or "", re.I))
+    subject = call.subject if call else None
+    if subject is None or subject.klass is None:
+        return bool(program.hits("password-hash"))
+    return not _HASHING.isdisjoint(program.sources.words(subject.site.path))
 
 
 def _is_on_record(hit: Hit) -> bool:
@@ -129,7 +148,7 @@ def _is_whole_user(taint: Taint, hit: Hit, program: Program) -> bool:
 
 def _is_internal(taint: Taint, program: Program) -> bool:
     first = taint.trail[0]
-    if "traceback" in first.name or "exc_info" in first.name or key_of(taint) in ("stack", "traceback"):
+    if "traceback" in first.name or key_of(taint) in ("stack", "traceback"):
         return True
     file = program.sources.snapshot.files[first.site.path]
     line = program.sources.line(first.site)
@@ -137,14 +156,20 @@ def _is_internal(taint: Taint, program: Program) -> bool:
 
 
 def _logs(program: Program, charging: Charging) -> Found:
+    logins = {each.run for each in charging.handlings if "log" in each.tags and each.password_check}
     for hit in program.hits("log"):
         if hit.value.origins().isdisjoint(("request", "stored")):
             continue
         for trace in program.tracer.traces(hit.value, hit.run):
-            taint = trace.taint
-            if (
-                taint.origin in ("request", "stored")
-                and is_intact(taint)
-                and _NEVER_LOGGED.fullmatch(key_of(taint))
-            ):
-                yield "secret-in-log", hit, trace, f"The log gets a `{key_of(taint)}` in the clear."
+            taint, key = trace.taint, key_of(trace.taint)
+            if taint.origin not in ("request", "stored") or not is_intact(taint):
+                continue
+            if _NEVER_LOGGED.fullmatch(key):
+                yield "secret-in-log", hit, trace, f"The log gets a `{key}` in the clear."
+            elif hit.run in logins and not key and re.search(r"\b(body|form|post|json)$", source_of(taint)):
+                yield (
+                    "secret-in-log",
+                    hit,
+                    trace,
+                    "The log gets the whole of a login request, with its password.",
+                )

@@ -16,6 +16,9 @@ from codecourt.witnesses.code.names import is_password, words
 _DEPTH = 5
 _READ_ONLY = {"GET", "HEAD", "OPTIONS", "WEBSOCKET"}
 _LOGIN = re.compile(r"\b(log ?in|sign ?in|authenticate|auth|token|session)s?\b")
+_CHECKER = re.compile(
+    r"(check|verify|compare|match|is valid) password|(validate|check|verify) (login|credentials)"
+)
 _SIGNUP = re.compile(r"\b(sign ?up|regist\w+|create|change|update|edit)\b")
 
 
@@ -68,12 +71,16 @@ class Handling:
             for hit in self._program.conduct.hits(run, "password-check")
         ):
             return self.endpoint.site
-        if self.access.login and not _LOGIN.search(self.words):
+        if self.access.login and not _LOGIN.search(self.words) and "session-write" not in self.tags:
             return None
         for hit in self.hits("password-check"):
             return hit.site
         if _SIGNUP.search(self.words):
             return None
+        if checkers := sorted(
+            run.func.site for run in self.runs if run.func and _CHECKER.fullmatch(words(run.func.node.name))
+        ):
+            return checkers[0]
         for hit in self.hits("compared"):
             sent = (
                 [
@@ -128,7 +135,7 @@ def handlings(program: Program) -> list[Handling]:
     for endpoint in program.endpoints:
         if endpoint.run is not None and units[endpoint.site.path].shipped:
             handling = Handling(endpoint, program)
-            key = endpoint.func.node, endpoint.methods
+            key = endpoint.func.site, endpoint.methods
             if key not in found or (found[key].access.login and not handling.access.login):
                 found[key] = handling
     return sorted(found.values(), key=lambda each: each.place)

@@ -1,5 +1,6 @@
 """Input that reaches a sink. Each place is charged once, with the worst path that leads to it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
@@ -16,7 +17,7 @@ from codecourt.analysis.program import Program
 from codecourt.record import Charge, Fact, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.defences import Defence, defence
-from codecourt.witnesses.code.names import key_of, source_of
+from codecourt.witnesses.code.names import key_of, source_of, words
 from codecourt.witnesses.code.threats import threatens
 
 
@@ -54,7 +55,11 @@ ORIGINS = {
     "model": "A language model's output",
     "archive": "A name from an archive",
     "stored": "Stored data",
+    "identity": "Data in the session",
 }
+_EXPECTED_TO_RUN = re.compile(
+    r"\b(cmd|command|code|script|source|src|expr\w*|statement|eval\w*|exec\w*|run|shell|compile|args|argv|editor|program|template|path|file\w*|config\w*)s?\b"
+)
 
 
 class Strength(IntEnum):
@@ -108,7 +113,8 @@ def _place(path: Path) -> Site:
     if any(param.name == hit.label for param in func.node.params):  # the caller chose the sink too
         return passed[0].site
     was_built = len(passed) < len(trail) and trail[-len(passed) - 1].action == "built"
-    return passed[-1].site if was_built and hit.tag == "sql-injection" else hit.site
+    whole_filter = hit.tag == "nosql-injection" and hit.value.fields is None
+    return passed[-1].site if whole_filter or (was_built and hit.tag == "sql-injection") else hit.site
 
 
 def _paths(hit: Hit, danger: Danger, program: Program, charging: Charging) -> Iterator[Path]:
@@ -118,7 +124,7 @@ def _paths(hit: Hit, danger: Danger, program: Program, charging: Charging) -> It
     suspect = raw and (danger.untraced == "always" or (danger.untraced == "assembled" and assembled))
     for trace in program.tracer.traces(value, hit.run):
         taint = trace.taint
-        strength = _strength(taint, hit, danger, assembled, suspect, program)
+        strength = _strength(taint, hit, danger, assembled, suspect, program, charging)
         if strength is None or (
             strength >= Strength.INDIRECT and not threatens(trace, hit, program, charging)
         ):
@@ -137,22 +143,37 @@ def _paths(hit: Hit, danger: Danger, program: Program, charging: Charging) -> It
 
 
 def _strength(
-    taint: Taint, hit: Hit, danger: Danger, assembled: bool, suspect: bool, program: Program
+    taint: Taint,
+    hit: Hit,
+    danger: Danger,
+    assembled: bool,
+    suspect: bool,
+    program: Program,
+    charging: Charging,
 ) -> Strength | None:
     origin = taint.origin
     if origin == "parameter":
-        func = taint.root[0] if isinstance(taint.root, tuple) else None
-        if not suspect or not isinstance(func, Func) or program.is_called(func):
-            return None
-        built = assembled and danger.by_construction and key_of(taint) != "id"
-        return Strength.BY_CONSTRUCTION if built and func.scope.unit.shipped else Strength.UNTRACED
+        return _of_parameter(taint, assembled, danger, program) if suspect else None
+    if origin == "identity" and suspect and key_of(taint) in charging.poisoned_keys:
+        return Strength.INDIRECT
     if origin == "operator":
         return Strength.TRUSTED if suspect else None
     if origin == "stored" and danger.stored and (assembled or (isinstance(hit.row, Sink) and hit.row.raw)):
         return Strength.INDIRECT
-    if origin not in ORIGINS or origin == "stored":
+    if origin not in ORIGINS or origin in ("stored", "identity"):
         return Strength.UNTRACED if suspect and origin in ("stored", "identity") else None
     return Strength.PROVEN if origin in ("request", "browser") else Strength.INDIRECT
+
+
+def _of_parameter(taint: Taint, assembled: bool, danger: Danger, program: Program) -> Strength | None:
+    func, name = taint.root if isinstance(taint.root, tuple) else (None, "")
+    if not isinstance(func, Func) or program.is_called(func):
+        return None
+    # Nobody who calls a library expects an argument to be run, unless a name says so.
+    expected = _EXPECTED_TO_RUN.search(words(f"{name} {func.name} {key_of(taint)}"))
+    surprising = program.is_library and danger.untraced == "always" and not expected
+    unsafe = danger.by_construction and (assembled or surprising) and key_of(taint) != "id"
+    return Strength.BY_CONSTRUCTION if unsafe and func.scope.unit.shipped else Strength.UNTRACED
 
 
 def _is_guess(taint: Taint, assembled: bool) -> bool:
@@ -208,7 +229,9 @@ def _defence_facts(path: Path, taint: Taint, charging: Charging) -> Iterator[Fac
     found = path.defence
     if found is None:
         if taint.has("unfilled"):
-            yield charging.fact(FactKind.UNTRACED, "We found no input that is stored in this field.", path.hit.site)
+            yield charging.fact(
+                FactKind.UNTRACED, "We found no input that is stored in this field.", path.hit.site
+            )
         guess = next((mark for mark in taint.marks if mark.kind == "unmodelled"), None)
         if guess and path.strength is Strength.DOUBTED:
             statement = f"We do not know what {charging.quote(guess.site)} does with it."

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from codecourt.analysis.flow.frames import Hit, Run
+from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.patterns import is_explosive
+from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.flow.traces import Trace
 from codecourt.analysis.program import Program
 from codecourt.record import Charge, FactKind
@@ -12,7 +13,7 @@ from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.defences import defence
 from codecourt.witnesses.code.names import is_intact, key_of, source_of
 
-_WALKS_DOWN = re.compile(r"\b(\w+)\s*=\s*\(?\1\[\w+")
+_NESTED_KEYS = re.compile(r"\[(req|request|ctx|body|params|query)\b[^\]]*\]\[")
 
 
 def check(program: Program, charging: Charging) -> Iterator[Charge]:
@@ -82,6 +83,7 @@ def _uploads(program: Program) -> Found:
 
 def _pollution(program: Program) -> Found:
     """A key that may be `__proto__` is used both to step into an object and to write to it."""
+    stores: dict[Site, tuple[bool, int, Hit, Trace]] = {}
     for hit in program.hits("computed-store"):
         func = hit.run.func
         if func is None or func.scope.unit.language.name != "javascript" or not func.scope.unit.shipped:
@@ -89,28 +91,25 @@ def _pollution(program: Program) -> Found:
         outer = (
             func.scope.run.func if func.scope.run.func and not func.node.name else func
         )  # a callback's loop
-        text = program.sources.text(outer.site._replace(end=outer.node.stop))
-        reads = any(type(event) is Hit and event.tag == "computed-read" for event in hit.run.events)
-        descends = (
-            _calls(hit.run, outer.node, 2)
-            or _WALKS_DOWN.search(text)
-            or program.sources.text(hit.site).partition("=")[0].count("][")
+        body = program.sources.text(Site(hit.site.path, outer.node.end, outer.node.stop))
+        target, _, stored = program.sources.text(hit.site).partition("=")
+        holder = re.escape(target.partition("[")[0])
+        calls_itself = re.compile(rf"\b{re.escape(outer.node.name or '%')}\(")
+        merges = calls_itself.search(body) and re.search(rf"(?<![\w.]){holder}\[[^\]]*\](?!\s*=[^=])", body)
+        walks = re.search(rf"\b{holder}\s*=\s*\(?{holder}\[", body)
+        if "__proto__" in body or not (merges or walks or _NESTED_KEYS.search(target)):
+            continue
+        for trace in _inputs(hit, program):
+            found = defence(trace.taint, "prototype-pollution")
+            if found is None or found.strength == "fails":
+                candidate = bool(calls_itself.search(stored)), hit.site.start, hit, trace
+                stores[outer.site] = max(
+                    stores.get(outer.site, candidate), candidate, key=lambda each: each[:2]
+                )
+    for _, _, hit, trace in stores.values():  # one for each function: the step down, if it has one
+        yield (
+            "prototype-pollution",
+            hit,
+            trace,
+            "chooses the keys of a nested write, so `__proto__` reaches every object",
         )
-        if reads and descends and "__proto__" not in text:
-            for trace in _inputs(hit, program):
-                found = defence(trace.taint, "prototype-pollution")
-                if found is None or found.strength == "fails":
-                    yield (
-                        "prototype-pollution",
-                        hit,
-                        trace,
-                        "chooses the keys of a nested write, so `__proto__` reaches every object",
-                    )
-
-
-def _calls(run: Run, node: object, depth: int) -> bool:
-    callees = (event for event in run.events if type(event) is Run)
-    return any(
-        (each.func and each.func.node is node) or (depth > 1 and _calls(each, node, depth - 1))
-        for each in callees
-    )

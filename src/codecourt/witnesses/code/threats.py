@@ -1,6 +1,7 @@
 """Whether this particular input is a threat to this particular sink."""
 
 import re
+from collections.abc import Iterator
 
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.objects import Func
@@ -8,6 +9,7 @@ from codecourt.analysis.flow.taint import Taint
 from codecourt.analysis.flow.traces import Trace
 from codecourt.analysis.program import Program
 from codecourt.witnesses.code.charging import Charging
+from codecourt.witnesses.code.handling import Handling
 from codecourt.witnesses.code.names import key_of, source_of
 
 _IN_THE_BROWSER = {"xss", "open-redirect", "code-injection", "template-injection"}
@@ -16,11 +18,16 @@ _OWN_ADDRESS = re.compile(
     r"\b(path|path info|pathname|href|url|uri|get full path|build absolute uri|location)$"
 )
 _WHOLE_BODY = re.compile(r"\b(body|json|form|data|post|query|values)$")
+_ABOUT_THE_TYPE = {"_meta", "__class__", "verbose_name", "verbose_name_plural", "model_name"}
 
 
 def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> bool:
     taint, hazard = trace.taint, hit.tag
     if taint.origin == "browser" and hazard not in _IN_THE_BROWSER:
+        return False
+    if _ABOUT_THE_TYPE.intersection(taint.path) or (
+        taint.origin == "stored" and key_of(taint) in ("id", "pk")
+    ):
         return False
     if taint.origin == "archive":
         return hazard == "path-traversal"
@@ -39,16 +46,16 @@ def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> b
             and "ed data" not in source_of(taint)
         )
     if hazard == "log-injection":  # the entries worth forging are those that say who tried to get in
-        return (
-            bool(re.fullmatch(r"user ?(name)?|login|e ?mail", key_of(taint)))
-            and "ed data" not in source_of(taint)
-            and not _is_structured(hit)
+        names_user = re.fullmatch(
+            r"user|(user ?)?name|login|e ?mail", key_of(taint)
+        ) and "ed data" not in source_of(taint)
+        logins = (
+            each.password_check or re.search("log ?in|sign ?in|auth", each.words)
+            for each in _handlings(trace, program, charging)
         )
+        return bool(names_user) and hit.value.fields is None and any(logins)
     if hazard == "session-poisoning":
-        reached = program.endpoints_reaching(trace.top)
-        checked = any(
-            each.password_check or each.data for each in charging.handlings if each.endpoint in reached
-        )
+        checked = any(each.password_check or each.data for each in _handlings(trace, program, charging))
         return not checked and not re.search("next|return|redirect|lang|theme|locale", hit.label, re.I)
     return True
 
@@ -67,5 +74,6 @@ def _is_cut(taint: Taint) -> bool:
     )
 
 
-def _is_structured(hit: Hit) -> bool:
-    return hit.value.fields is not None
+def _handlings(trace: Trace, program: Program, charging: Charging) -> Iterator[Handling]:
+    for endpoint in program.endpoints_reaching(trace.top):
+        yield from charging.handlings_by_site.get(endpoint.func.site, ())
