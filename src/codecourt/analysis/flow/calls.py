@@ -216,6 +216,8 @@ def _construct(klass: Klass, call: Invocation) -> Value:
         call = replace(call, keywords=dict(zip(names, call.args, strict=False)) | call.keywords)
     for name, value in call.keywords.items():
         made = write(made, name, value)
+    if call.spread is not None and call.spread.fields is None:  # so that each field is a datum of its own
+        return made.but(taints=made.taints + call.spread.taints, doubt=call.spread.doubt)
     return made if call.spread is None else write(made, None, call.spread)
 
 

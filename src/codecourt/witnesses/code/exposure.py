@@ -33,6 +33,7 @@ _HASHING = {
     b"Hash",
     b"PasswordType",
 }
+_ERROR_MIDDLEWARE = re.compile(r"\(\s*err(or)?\b(?:[^(),]*,){3}")  # Express tells it by its four parameters
 _CATCHES_ALL = re.compile(
     r"except\s+\(?(\w+\.)*(Base)?(Exception|Error|DatabaseError|OperationalError|SQLAlchemyError)\b"
 )
@@ -152,7 +153,7 @@ def _is_internal(taint: Taint, program: Program) -> bool:
         return True
     file = program.sources.snapshot.files[first.site.path]
     line = program.sources.line(first.site)
-    return _CATCHES_ALL.search(file.lines(line, line)) is not None
+    return any(each.search(file.lines(line, line)) for each in (_CATCHES_ALL, _ERROR_MIDDLEWARE))
 
 
 def _logs(program: Program, charging: Charging) -> Found:
