@@ -6,14 +6,18 @@ from msgspec.structs import replace
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow import patterns
-from codecourt.analysis.flow.frames import Frame
+from codecourt.analysis.flow.frames import Frame, Slot
 from codecourt.analysis.flow.guards import (
+    FIXED_HOST,
     HOST_PARTS,
+    INSIDE,
     NO_GUARDS,
     SUFFIX_PARTS,
+    UNRESOLVED,
     Guards,
     Proof,
     both,
+    on_uncut,
     on_value,
     on_whole,
 )
@@ -24,6 +28,8 @@ from codecourt.analysis.libraries.rows import EVERY_HAZARD, HAZARD_BITS
 
 _CHOSEN_BY_ATTACKER = frozenset({"request", "browser", "model", "archive"})
 _HOST_HAZARDS = HAZARD_BITS["ssrf"] | HAZARD_BITS["open-redirect"]
+_PATH_HAZARD = HAZARD_BITS["path-traversal"]
+_RELATIVE_PATHS = (("relative()",), ("relpath()",))
 _TYPE_HAZARDS = HAZARD_BITS["nosql-injection"] | HAZARD_BITS["mass-assignment"]
 _INHERITED_KEYS = frozenset({"__proto__", "constructor", "prototype"})
 _TRUTH = Mark("sanitiser", Site("", 0, 0), EVERY_HAZARD, detail="a truth value")
@@ -51,7 +57,8 @@ def identities(values: list[Value]) -> Taints:
 def negation(value: Value) -> Value:
     if value.const is not VARIES:
         return constant(not value.const).but(firm=value.firm)
-    return verdict([value], value.proof and value.proof.negated())
+    proof = value.proof
+    return verdict([value], proof and Proof(proof.given(True), proof.given(False)))
 
 
 def equality(left: Value, right: Value, node: ir.Spanned, frame: Frame) -> Value:
@@ -82,9 +89,15 @@ def equality(left: Value, right: Value, node: ir.Spanned, frame: Frame) -> Value
 
 def ordering(op: str, left: Value, right: Value) -> Value:
     """`text.indexOf(x) >= 0` and its kin are tests of membership."""
-    if left.proof is not None and type(right.const) is int and right.const in (0, -1):
-        return verdict([left], left.proof if op[0] == ">" else left.proof.negated())
-    return verdict([left, right])
+    if left.proof is None or type(right.const) is not int or right.const not in (0, -1):
+        return verdict([left, right])
+    least = right.const + (op in (">", "<="))  # the lowest number on the upper side
+    first = 0 if left.proof.positional else 1
+    proof = Proof(
+        left.proof.if_false if least <= first else NO_GUARDS,
+        left.proof.if_true if least >= first else NO_GUARDS,
+    )
+    return verdict([left], proof if op[0] == ">" else proof.negated())
 
 
 def membership(part: Value, whole: Value, node: ir.Spanned, frame: Frame) -> Value:
@@ -92,7 +105,9 @@ def membership(part: Value, whole: Value, node: ir.Spanned, frame: Frame) -> Val
         return constant(part.const in whole.const)
     site = frame.site(node)
     if whole.taints and not part.origins() & _CHOSEN_BY_ATTACKER and (part.literal or whole.fields is None):
-        absent = on_whole(whole, Mark("check", site, excludes=frozenset({part.literal or ""})))
+        absent = on_uncut(whole, Mark("check", site, excludes=frozenset({part.literal or ""})))
+        if whole.taints[0].path[-1:] == ("[1:-1]",):
+            absent = on_whole(whole, Mark("check", site, excludes=frozenset({f"{INSIDE}{part.literal}"})))
         if not part.taints or whole.origins() & _CHOSEN_BY_ATTACKER:
             return verdict([whole], Proof(absent, NO_GUARDS), part.literal or "")
     if not part.taints:
@@ -111,14 +126,17 @@ def prefix(text: Value, start: Value, site: Site) -> Value:
     if not text.taints or start.origins() & _CHOSEN_BY_ATTACKER:
         return verdict([text])
     options = start.members() or [start]
-    detail = min((option.text or "" for option in options), key=len)
     refused = frozenset(f"^{option.literal}" for option in options if option.literal)
-    absent = on_whole(text, Mark("check", site, excludes=refused))
-    return verdict([text], Proof(absent, on_whole(text, Mark("prefix", site, detail=detail))))
+    absent = on_uncut(text, Mark("check", site, excludes=refused))
+    if refused & {"^..", "^../"} and text.taints[0].path[-1:] in _RELATIVE_PATHS:  # no way up from the folder
+        return verdict([text], Proof(on_whole(text, Mark("prefix", site, _PATH_HAZARD)), NO_GUARDS))
+    return verdict([text], Proof(absent, _begins(text, [option.text or "" for option in options], site)))
 
 
-def suffix(text: Value, site: Site) -> Value:
-    hosts = _HOST_HAZARDS if any(HOST_PARTS.intersection(taint.path[-2:]) for taint in text.taints) else 0
+def suffix(text: Value, end: Value, site: Site) -> Value:
+    is_host = any(HOST_PARTS.intersection(taint.path[-2:]) for taint in text.taints)
+    at_a_dot = all(not option.literal or option.literal[0] == "." for option in end.members() or [end])
+    hosts = _HOST_HAZARDS if is_host and at_a_dot else 0
     return verdict(
         [text],
         Proof(NO_GUARDS, on_whole(text, Mark("check", site, HAZARD_BITS["unrestricted-upload"] | hosts))),
@@ -156,11 +174,26 @@ def _allowed(value: Value, allowed: Value, site: Site) -> Guards:
                 alone, Mark("check", site, EVERY_HAZARD)
             )
         elif taint.path[-1:] in (("commonpath()",), ("commonprefix()",)) or taint.path[-1:] == ("parent",):
-            found = on_whole(Value(0, (replace(taint, path=taint.path[:-1]),)), Mark("prefix", site))
+            found = _begins(Value(0, (replace(taint, path=taint.path[:-1]),)), [""], site)
         else:
             found = on_value(alone, Mark("check", site, EVERY_HAZARD))
         shown = both(shown, found) or NO_GUARDS
     return shown
+
+
+def _begins(text: Value, starts: list[str], site: Site) -> Guards:
+    """A parameter may have been resolved by the caller, which only the whole path will tell."""
+    mark = _prefix_mark(starts, site)
+    if all(taint.has("normalised") for taint in text.taints if taint.origin != "operator"):
+        mark = mark._replace(clears=mark.clears | _PATH_HAZARD)
+    elif not any(type(taint.root) is Slot or taint.has("normalised") for taint in text.taints):
+        mark = mark._replace(excludes=frozenset({UNRESOLVED}))
+    return on_whole(text, mark)
+
+
+def _prefix_mark(starts: list[str], site: Site) -> Mark:
+    fixed = all(not start or FIXED_HOST.match(start) for start in starts)
+    return Mark("prefix", site, _HOST_HAZARDS * fixed, detail=min(starts, key=len))
 
 
 def _not_inherited(key: Value, refused: Value, site: Site) -> Guards:
@@ -176,7 +209,7 @@ def _starts_with(proof: Proof, index: int) -> Proof | None:
     return Proof(
         NO_GUARDS,
         {
-            datum: tuple(Mark("prefix", mark.site, detail="".join(mark.excludes)) for mark in marks)
+            datum: tuple(_prefix_mark(sorted(mark.excludes) or [""], mark.site) for mark in marks)
             for datum, marks in (proof.if_false or NO_GUARDS).items()
         },
     )

@@ -7,7 +7,9 @@ from codecourt.analysis.flow.taint import Mark, Step
 from codecourt.analysis.flow.values import Value, concatenate, constant, marked, read
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
 
-_PERCENT = re.compile(r"%(?:\((?P<name>\w+)\))?[-+#0 ]*\d*(?:\.\d+)?(?P<type>[a-zA-Z%])")
+_PERCENT = re.compile(
+    r"%(?:\((?P<name>\w+)\)|\[?(?P<index>\d{1,3})[$\]])?[-+#0 ]*[\d*]*(?:\.[\d*]+)?(?P<type>[a-zA-Z%])"
+)
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<name>\w*)(?P<keys>(?:\.\w+|\[\w+\])*)[^{}]*\}")
 
 
@@ -16,9 +18,9 @@ def printf(template: Value, operands: Value, built: Callable[[], Step]) -> Value
 
     def operand(match: re.Match[str]) -> Value:
         nonlocal position
-        if match["type"] == "%":
-            return constant("%")
-        position += 1
+        if match["type"] in "%n":
+            return constant("%" if match["type"] == "%" else "\n")
+        position = int(match["index"] or position + 1 + match[0].count("*"))
         value = operands if operands.fields is None else read(operands, match["name"] or position - 1)
         if match["type"] in "dif":
             return marked(value.flat, Mark("sanitiser", built().site, EVERY_HAZARD, detail=match[0])).but(

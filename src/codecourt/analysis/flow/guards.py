@@ -1,9 +1,10 @@
 """What the tests passed so far show about tainted data."""
 
+import re
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from codecourt.analysis.flow.taint import ANY_KEY, Mark, Taint, Taints
+from codecourt.analysis.flow.taint import ANY_KEY, HOLE, Mark, Taint, Taints
 from codecourt.analysis.flow.values import Value, retaint
 
 Datum = tuple[Hashable, tuple[str, ...]]  # a taint's root and path
@@ -13,6 +14,14 @@ _MOST_GUARDS = 64
 
 HOST_PARTS = frozenset({"netloc", "host", "hostname", "origin", "Host", "getHost()", "Hostname()"})
 SUFFIX_PARTS = frozenset({"suffix", "ext", "extension", "extname()", "splitext()", "rsplit()", "Ext()"})
+_CUTS = frozenset({"slice()", "substr()", "charAt()", "search()", "match()", "replace()", "basename()"})
+# The start of an address after which no text can change the host.
+FIXED_HOST = re.compile(
+    rf"(\w+:)?//[^/?#]*[/?#]|{HOLE}(?![^/?#]*:?//$|:/)[^/?#]*[/?#]|{HOLE}://[^/?#]+[/?#]"
+    rf"|/[^/\\{HOLE}]|[\w.-]*[?#]|[\w.-]+/"
+)
+INSIDE = "%inside"  # before one of a mark's `excludes`: it may still be the first or the last character
+UNRESOLVED = "%unresolved"  # among a prefix mark's `excludes`: the text tested could still hold `..`
 
 
 class Proof(NamedTuple):
@@ -23,6 +32,8 @@ class Proof(NamedTuple):
     positional: bool = False  # the value is an index, and "false" is -1
 
     def given(self, truth: bool) -> Guards | None:
+        if self.positional:  # both 0 and the other indexes mean "found"
+            return NO_GUARDS
         return self.if_true if truth else self.if_false
 
     def negated(self) -> "Proof":
@@ -43,6 +54,11 @@ def on_value(value: Value, mark: Mark) -> Guards:
 def on_whole(value: Value, mark: Mark) -> Guards:
     """Guards the input that this was cut or parsed from: checking a URL's host vouches for the URL."""
     return {(taint.root, _whole(taint.path)): (mark,) for taint in value.flat.taints}
+
+
+def on_uncut(value: Value, mark: Mark) -> Guards:
+    """Guards the input that this is all of. What a piece lacks, the rest may have."""
+    return {(taint.root, _uncut(taint.path)): (mark,) for taint in value.flat.taints}
 
 
 def both(a: Guards | None, b: Guards | None) -> Guards | None:
@@ -107,6 +123,12 @@ def _whole(path: tuple[str, ...]) -> tuple[str, ...]:
     while path and (
         path[-1].endswith(")") or path[-1] in HOST_PARTS or path[-1] in SUFFIX_PARTS or _is_piece(path)
     ):
+        path = path[:-1]
+    return path
+
+
+def _uncut(path: tuple[str, ...]) -> tuple[str, ...]:
+    while path and path[-1].endswith(")") and path[-1] not in _CUTS and path[-1] not in SUFFIX_PARTS:
         path = path[:-1]
     return path
 

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from msgspec.structs import replace
+
 from codecourt.analysis import ir
 from codecourt.analysis.flow import conditions, guards
 from codecourt.analysis.flow.formatting import printf
@@ -73,11 +75,11 @@ def operate(node: ir.Op, frame: Frame) -> Value:
         return add(left, right, built)
     if (op == "%" and not _is_number(right)) or (op == "%" and left.text is not None):
         return printf(left, right, built)
-    if op == "/" and not _is_number(left) and not _is_number(right):  # joins paths
-        return concatenate([left, constant("/"), right], built).but(
-            refs=left.refs or right.refs, const=VARIES, firm=False
-        )
-    if op in ("|", "&"):
+    if op == "/" and not _is_number(left) and not _is_number(right):
+        return join_paths([left, right], built, restarts=True).but(refs=left.refs or right.refs)
+    if op == "-" and left.fields is not None:  # the difference of two sets
+        return collection(read(left, None))
+    if op in ("|", "&") and not _is_number(right):
         return merge(left, right) if left.fields is not None else blend([left, right])
     if op == "*" and (left.text is not None or left.fields is not None):
         return blend([left])
@@ -127,7 +129,10 @@ def cut(value: Value, low: Value | None, high: Value | None) -> Value:
             return constant(value.const[slice(*bounds)])
         if value.length is not None:
             return sequence([read(value, index) for index in range(value.length)[slice(*bounds)]])
-    return collection(read(value, None)) if value.fields is not None else blend([value], "slice()")
+    if value.fields is not None:
+        return collection(read(value, None))
+    span = ":".join(str(bound) if type(bound) is int and abs(bound) < 1000 else "" for bound in bounds)
+    return blend([blend([value], "slice()")], f"[{span}]")  # a check on one piece says nothing of another
 
 
 def _short_circuit(node: ir.Op, left: Value, frame: Frame) -> Value:
@@ -160,6 +165,17 @@ def add(left: Value, right: Value, built: Callable[[], Step]) -> Value:
     if (_is_number(left) and right.text is None) or (_is_number(right) and left.text is None):
         return blend([left, right])
     return concatenate([left, right], built)
+
+
+def join_paths(given: list[Value], built: Callable[[], Step], restarts: bool) -> Value:
+    """With `restarts`, an absolute part discards those before it: nothing is sure to precede input there."""
+    parts = [part for item in given for part in (constant("/"), item)][1:]
+    joined = concatenate(parts, built).but(const=VARIES, firm=False)
+    if restarts and joined.taints:
+        leading = {(t.root, t.path) for part in given for t in part.flat.taints if not t.before}
+        taints = [replace(t, before="") if (t.root, t.path) in leading else t for t in joined.taints]
+        return joined.but(taints=tuple(taints))
+    return joined
 
 
 def _is_number(value: Value) -> bool:

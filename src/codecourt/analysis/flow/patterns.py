@@ -10,6 +10,7 @@ from typing import Any
 
 SPECIAL = frozenset("'\"<>&;|$`()\\/.:*{}= \n\r")  # the characters that some sink gives a meaning to
 FIRST_MATCH_ONLY = "(?#first)"
+EACH_LINE = "(?m)"
 _ALPHABET = frozenset(map(chr, range(9, 127)))
 _REPEATS = (sre.MAX_REPEAT, sre.MIN_REPEAT)
 _CATEGORIES = {
@@ -26,6 +27,8 @@ Items = list[tuple[Any, Any]]
 def kept_out(pattern: str, from_start: bool, to_end: bool) -> frozenset[str]:
     """The special characters that no matching text contains."""
     items = _parse(pattern)
+    if not to_end and re.search(r"\(\?[a-z]*m", pattern) and "$" in pattern:  # one good line would do
+        return frozenset()
     if items is None or not _anchored(items, 0, from_start) or not _anchored(items, -1, to_end):
         return frozenset()
     allowed = _characters(items)
@@ -40,6 +43,8 @@ def always_found(pattern: str) -> frozenset[str]:
     if _parse(pattern) is None or is_explosive(pattern):
         return frozenset()
     compiled = re.compile(_translated(pattern))
+    if all(compiled.search(side * 2) for side in "aA0"):  # it finds ordinary text as well
+        return frozenset()
     return frozenset(
         text for text in (*SPECIAL, "..", "../") if all(_finds(compiled, side, text) for side in "a0")
     )
@@ -54,7 +59,7 @@ def is_explosive(pattern: str) -> bool:
 
 def _finds(compiled: re.Pattern[str], side: str, text: str) -> bool:
     spans = [match.span() for match in compiled.finditer(side + text + side)]
-    return any(start <= 1 and end > len(text) for start, end in spans) and not compiled.search(side * 2)
+    return any(start <= 1 and end > len(text) for start, end in spans)
 
 
 def _parse(pattern: str) -> Items | None:

@@ -61,7 +61,11 @@ def switch(node: ir.Switch, frame: Frame) -> Value:
         frame.breaks = ends
     for index, (case, each) in enumerate(zip(node.cases, tests, strict=True)):
         possible = [test for test in each if test.truth is None]
-        if index == certain or (certain is None and (possible or not each)):
+        if (
+            index == certain
+            or (possible and (certain is None or index < certain))
+            or (certain is None and not each)
+        ):
             shown: Guards | None = None
             for test in possible:
                 shown = guards.either(shown, guards.shown_by(test, True))
@@ -82,10 +86,11 @@ def switch(node: ir.Switch, frame: Frame) -> Value:
 
 def loop(node: ir.Loop, frame: Frame) -> Value:
     outer = frame.breaks, frame.continues
-    ends = frame.breaks = []
+    ends, broken = list[State](), list[State]()
+    frame.breaks = broken
     frame.loops += 1
     vouched = NO_GUARDS
-    for last in (frame.loops > _DEEPEST_REPEATED_LOOP, True):
+    for last in (frame.loops > _DEEPEST_REPEATED_LOOP, frame.loops > 1, True):
         before = frame.save()
         test = None if node.test is None else frame.engine.evaluate(node.test, frame)
         if test is None or test.truth is not True:
@@ -110,8 +115,7 @@ def loop(node: ir.Loop, frame: Frame) -> Value:
             break
         frame.resume([State(frame.env, frame.guards), before])
     frame.leave(ends)
-    frame.resume(ends)
-    frame.guards = guards.both(frame.guards, vouched) or NO_GUARDS
+    frame.resume([State(env, guards.both(held, vouched) or NO_GUARDS) for env, held in ends] + broken)
     frame.loops -= 1
     frame.breaks, frame.continues = outer
     return NONE
@@ -175,6 +179,12 @@ def _has_news(before: dict[str, Value], after: dict[str, Value]) -> bool:
     return any(
         (new := after.get(name, old)) is not old
         and not name.startswith("%")
-        and (old.const is not VARIES or not new.origins() <= old.origins())
+        and (old.const is not VARIES or not _kinds(new) <= _kinds(old))
         for name, old in before.items()
     )
+
+
+def _kinds(value: Value) -> set[tuple[str, bool]]:
+    """The origins of the data, and for each whether some of it has been left untreated."""
+    taints = value.flat.taints
+    return {(taint.origin, False) for taint in taints} | {(t.origin, True) for t in taints if not t.marks}

@@ -55,7 +55,7 @@ def announce(name: str, value: Value, node: ir.Spanned, frame: Frame, holder: Va
     if symbol is not None:
         call_library(Lib(symbol), Invocation(frame, node, name, holder, [value], {}))
     if value.taints and (len(value.taints) > 1 or value.taints[0].origin != "parameter"):
-        call = holder and Invocation(frame, node, name, holder, [value], {})
+        call = Invocation(frame, node, name, holder, [value], {}) if holder else None
         frame.record(Hit("named", frame.site(node), frame.run, value, name, call))
 
 
@@ -79,6 +79,8 @@ def _set_name(name: str, value: Value, frame: Frame, in_place: bool) -> None:
             for alias in [other for other, held in env.items() if held is old] if shared else [name]:
                 env[alias] = value
                 frame.altered.add(alias)
+            if shared and value.flat.taints and not old.flat.taints:
+                _update_holders(old, value, frame)
         else:
             env[name] = value
         return
@@ -98,6 +100,15 @@ def _set_name(name: str, value: Value, frame: Frame, in_place: bool) -> None:
         if old is None or (in_place and old.refs == value.refs and not old.flat.taints)
         else join(old, value)
     )
+
+
+def _update_holders(old: Value, value: Value, frame: Frame) -> None:
+    """An object that has gained input may be a member of others."""
+    for name, holder in frame.env.items():
+        if holder.fields and len(holder.fields) < _MOST_ALIASES_SOUGHT and holder is not value:
+            for key in [key for key, member in holder.fields.items() if member is old]:
+                frame.env[name] = write(frame.env[name], key, value)
+                frame.altered.add(name)
 
 
 def _set_member(node: ir.Node, holder: Value, key: Hashable | None, value: Value, frame: Frame) -> None:

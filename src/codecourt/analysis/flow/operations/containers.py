@@ -8,6 +8,7 @@ from codecourt.analysis.flow.operations.registry import operation, the
 from codecourt.analysis.flow.taint import Step, Taint
 from codecourt.analysis.flow.values import (
     HARMLESS,
+    UNKNOWN,
     Value,
     blend,
     collection,
@@ -82,6 +83,26 @@ def _extend(call: Invocation, row: Behaviour) -> Value:
 
 
 @operation
+def _shuffle(call: Invocation, row: Behaviour) -> Value:
+    """Moves the items of a list to positions that we do not follow, and adds those in `value`."""
+    holder, added = the(call, row.arg), call.pick(row.value)
+    if holder.fields is None and not added:
+        return holder
+    items = [*holder.members(), *added]
+    holder = holder.but(fields={}, length=None, other=join_all(items) if items else None)
+    call.alter(row.arg, holder)
+    return holder
+
+
+@operation
+def _put_default(call: Invocation, row: Behaviour) -> Value:
+    """Like `get`, but it also stores what it returns."""
+    holder, found = the(call, row.arg), _get(call, row)
+    call.alter(row.arg, write(holder, the(call, row.key).key, found))
+    return found
+
+
+@operation
 def _concat(call: Invocation, row: Behaviour) -> Value:
     result = the(call, row.arg)
     for value in call.pick(row.value):
@@ -123,7 +144,8 @@ def _of(call: Invocation, row: Behaviour) -> Value:
 def _keys(call: Invocation, row: Behaviour) -> Value:
     holder = the(call, row.arg)
     known = holder.fields is not None and holder.other is None
-    return collection(blend([holder.but(fields=None, other=None) if known else holder], "keys()"))
+    keys = blend([holder.but(fields=None, other=None) if known else holder], "keys()")
+    return collection(keys if holder.other is None else join(keys, UNKNOWN))  # computed keys are not kept
 
 
 @operation

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from codecourt.analysis.flow import conditions, operators
-from codecourt.analysis.flow.guards import NO_GUARDS, Proof, guarded
+from codecourt.analysis.flow.guards import NO_GUARDS, Proof, both, for_every_item, guarded, shown_by
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.members import caught
 from codecourt.analysis.flow.objects import Hook, functions_in
@@ -14,6 +14,7 @@ from codecourt.analysis.flow.values import (
     UNKNOWN,
     Value,
     collection,
+    join,
     join_all,
     of,
     read,
@@ -40,14 +41,27 @@ def _filter(call: Invocation, row: Behaviour) -> Value:
 def _find(call: Invocation, row: Behaviour) -> Value:
     item, test = operators.element(the(call, row.arg), call.frame), the(call, row.key)
     passed = call.back(test, [item, HARMLESS]) if functions_in(test) else UNKNOWN
-    kept = guarded(item, passed.proof.if_true or NO_GUARDS) if passed.proof else item
-    return kept.but(proof=passed.proof and Proof(NO_GUARDS, passed.proof.if_true), firm=False)
+    shown = shown_by(passed, True) or NO_GUARDS
+    own = {(taint.root, taint.path) for taint in item.taints}  # one item's passing clears no other
+    of_others = {datum: marks for datum, marks in shown.items() if datum not in own}
+    return guarded(item, shown).but(proof=passed.proof and Proof(NO_GUARDS, of_others), firm=False)
 
 
 @operation
 def _any(call: Invocation, row: Behaviour) -> Value:
     found = _find(call, row) if call.first(row.key) else operators.element(the(call, row.arg), call.frame)
     return conditions.verdict([found], found.proof)
+
+
+@operation
+def _all(call: Invocation, row: Behaviour) -> Value:
+    passed = operators.element(the(call, row.arg), call.frame)
+    if test := call.first(row.key):
+        passed = call.back(test, [passed, HARMLESS])
+    shown = shown_by(passed, True) or NO_GUARDS
+    return conditions.verdict(
+        [passed], Proof(NO_GUARDS, both(shown, for_every_item(shown))) if shown else None
+    )
 
 
 @operation
@@ -60,10 +74,10 @@ def _reduce(call: Invocation, row: Behaviour) -> Value:
 def _then(call: Invocation, row: Behaviour) -> Value:
     """A promise is its value. `key` receives that, and `value` an error."""
     promised = the(call, row.arg)
-    if failed := call.first(row.value):
-        call.back(failed, [caught(call.site)])
-    done = call.first(row.key)
-    return promised if done is None else call.back(done, [promised])
+    failed, done = call.first(row.value), call.first(row.key)
+    recovered = failed and call.back(failed, [caught(call.site)])
+    result = promised if done is None else call.back(done, [promised])
+    return join(result, recovered) if recovered and "request" in recovered.origins() else result
 
 
 @operation

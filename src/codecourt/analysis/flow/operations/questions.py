@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from codecourt.analysis.flow import conditions
-from codecourt.analysis.flow.guards import NO_GUARDS, guarded
+from codecourt.analysis.flow import conditions, patterns
+from codecourt.analysis.flow.guards import NO_GUARDS, both, guarded, shown_by
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.operations.registry import OPERATIONS, Operation, operation, the
+from codecourt.analysis.flow.operations.text import reads_lines
 from codecourt.analysis.flow.values import (
     HARMLESS,
     Value,
     blend,
+    constant,
 )
 from codecourt.analysis.libraries.rows import Behaviour
 
@@ -37,7 +39,15 @@ def _starts_with(call: Invocation, row: Behaviour) -> Value:
 
 @operation
 def _ends_with(call: Invocation, row: Behaviour) -> Value:
-    return conditions.suffix(the(call, row.arg), call.site)
+    return conditions.suffix(the(call, row.arg), the(call, "-1"), call.site)
+
+
+@operation
+def _demand_start(call: Invocation, row: Behaviour) -> Value:
+    """Raises unless `arg` starts with `key`, and gives the rest."""
+    shown = shown_by(_starts_with(call, row), True)
+    call.frame.guards = both(call.frame.guards, shown) or call.frame.guards
+    return blend(call.pick(row.arg), f"{call.name}()")
 
 
 def _matcher(from_start: bool, to_end: bool) -> Operation:
@@ -45,6 +55,8 @@ def _matcher(from_start: bool, to_end: bool) -> Operation:
         pattern, text = the(call, row.key), the(call, row.arg)
         if pattern.literal is not None and text.flat.taints:
             call.record("matched", text.flat.but(text=pattern.literal))
+        if pattern.literal is not None and reads_lines(call):
+            pattern = constant(patterns.EACH_LINE + pattern.literal)
         proof = conditions.matching(pattern, text, call.site, from_start, to_end)
         groups = blend([text], f"{call.name}()")
         return guarded(groups, proof.if_true or NO_GUARDS).but(proof=proof) if proof else groups

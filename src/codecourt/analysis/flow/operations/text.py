@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
+
 from codecourt.analysis.flow import formatting, operators, patterns
-from codecourt.analysis.flow.invocation import Invocation
+from codecourt.analysis.flow.invocation import Invocation, describe
 from codecourt.analysis.flow.objects import functions_in
 from codecourt.analysis.flow.operations.registry import operation, the
 from codecourt.analysis.flow.taint import HOLE, Mark
 from codecourt.analysis.flow.values import (
     HARMLESS,
-    VARIES,
     Value,
     blend,
     concatenate,
@@ -19,6 +20,10 @@ from codecourt.analysis.flow.values import (
     write,
 )
 from codecourt.analysis.libraries.rows import Behaviour
+
+_WHAT_MATCHED = re.compile(r"\\\d|\\g<|\$[&\d]")
+_MEANT_AS_DEFENCE = re.compile(r"<\w|\.\\?\.|;")
+_PLAIN = re.compile(r"[\w.,+@-]+")
 
 
 @operation
@@ -55,14 +60,27 @@ def _join(call: Invocation, row: Behaviour) -> Value:
 @operation
 def _path(call: Invocation, row: Behaviour) -> Value:
     """Joins the parts of a path."""
-    given = [*call.pick(row.arg), *call.pick(row.value), *filter(None, [call.spread])]
-    parts = [part for item in given for part in (constant("/"), item)][1:]
-    return concatenate(parts, call.built).but(const=VARIES, firm=False)
+    return operators.join_paths(_parts(call, row), call.built, restarts=False)
+
+
+@operation
+def _resolve(call: Invocation, row: Behaviour) -> Value:
+    """Like `path`, but an absolute part discards those before it."""
+    return operators.join_paths(_parts(call, row), call.built, restarts=True)
 
 
 @operation
 def _normalise(call: Invocation, row: Behaviour) -> Value:
     return marked(_path(call, row), Mark("normalised", call.site, detail=call.name))
+
+
+@operation
+def _resolve_fully(call: Invocation, row: Behaviour) -> Value:
+    return marked(_resolve(call, row), Mark("normalised", call.site, detail=call.name))
+
+
+def _parts(call: Invocation, row: Behaviour) -> list[Value]:
+    return [*call.pick(row.arg), *call.pick(row.value), *filter(None, [call.spread])]
 
 
 @operation
@@ -109,7 +127,8 @@ def _replace_first(call: Invocation, row: Behaviour) -> Value:
 
 @operation
 def _substitute(call: Invocation, row: Behaviour) -> Value:
-    return _replaced(call, row, _found_by(the(call, row.key)))
+    limited = "count" in call.keywords
+    return _replaced(call, row, frozenset() if limited else _found_by(the(call, row.key)))
 
 
 def _found_by(pattern: Value) -> frozenset[str]:
@@ -120,23 +139,43 @@ def _found_by(pattern: Value) -> frozenset[str]:
 
 def _replaced(call: Invocation, row: Behaviour, removed: frozenset[str]) -> Value:
     text, new = the(call, row.arg), the(call, row.value, HARMLESS)
+    old = the(call, row.key).literal or ""
+    if text.taints:
+        # A check on what is left holds for the original only if nothing dangerous was taken out.
+        same = _PLAIN.fullmatch(old) or text.taints[0].path[-1:] == ("replace()",)
+        text = blend([text], "" if same else "replace()").but(text=text.text)
+        removed = _not_put_back(removed, new.literal or "")
+        if old == "&lt;" and new.literal == "<":
+            text = marked(text, Mark("decoded", call.site, detail=call.name))
+        elif removed or _MEANT_AS_DEFENCE.search(old):
+            text = marked(text, Mark("sanitiser", call.site, excludes=removed, detail=call.name))
     if functions_in(new):
         new = call.back(new, [blend([text], "match()")])
-    if text.taints:
-        text = (
-            marked(text.flat, Mark("sanitiser", call.site, excludes=removed, detail=call.name))
-            if removed
-            else text
-        )
     if new.flat.taints or new.flat.doubt:
         return concatenate([text, new], call.built)
     return Value(text.flat.doubt, text.flat.taints, text=text.text and text.text + HOLE)
+
+
+def _not_put_back(removed: frozenset[str], new: str) -> frozenset[str]:
+    """A character that the replacement holds is still there, unless it is now escaped or doubled."""
+    if "\\" in _WHAT_MATCHED.sub("", new) or new in ("''", '""'):
+        return removed
+    return frozenset() if _WHAT_MATCHED.search(new) else removed - set(new)
 
 
 @operation
 def _pattern(call: Invocation, row: Behaviour) -> Value:
     """Compiles a pattern. If `key` selects flags, it replaces only once unless they hold `g`."""
     pattern, flags = the(call, row.arg), call.first(row.key)
-    once = flags is not None and "g" not in (flags.literal or "g")
-    text = patterns.FIRST_MATCH_ONLY * once + pattern.const if type(pattern.const) is str else pattern.text
+    letters = flags.literal if flags else "" if row.key else "g"
+    once = letters is not None and "g" not in letters
+    start = patterns.FIRST_MATCH_ONLY * once + patterns.EACH_LINE * (
+        "m" in (letters or "") or reads_lines(call)
+    )
+    text = start + pattern.const if type(pattern.const) is str else pattern.text
     return Value(pattern.doubt, pattern.taints, text=text)
+
+
+def reads_lines(call: Invocation) -> bool:
+    """Whether the call is given the flag by which `^` and `$` match at every line."""
+    return any(flag.refs and describe(flag).endswith((".M", ".MULTILINE")) for flag in call.arguments())
