@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
+from codecourt.analysis import ir
 from codecourt.analysis.cues import CHARGED_UNTRACED, INPUT, Cue, Words, words_in
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Hit, Run, Slot
 from codecourt.analysis.flow.members import members_of
-from codecourt.analysis.flow.objects import Func, Klass
+from codecourt.analysis.flow.objects import Func, Klass, functions_in
 from codecourt.analysis.sources import Sources
 from codecourt.analysis.templates.running import run_templates
 from codecourt.analysis.web.conventions import conventional_endpoints, unregistered_handlers
@@ -18,6 +19,7 @@ from codecourt.analysis.web.serving import serve
 from codecourt.record import Skip
 
 _TRACED_BACK = frozenset({*INPUT, "random", "digest"})
+_LIBRARYS_OWN_ROUTES = 2  # a package may have a small server among its tools
 
 
 class Agenda:
@@ -41,13 +43,25 @@ class Agenda:
         self._serve(list(conventional_endpoints(sources, engine)))
         self._follow_up()
         self._serve(list(unregistered_handlers(engine, self.endpoints.values())))
-        self.is_library = not self.endpoints and sources.publishes_a_package()
+        self.is_library = len(self.endpoints) <= _LIBRARYS_OWN_ROUTES and sources.publishes_a_package()
         if self.is_library:
-            engine.defined += self._passed_over
+            engine.defined += [*self._passed_over, *(run.func for run in engine.runs if run.func)]
         self._follow_up()
         self._load(shipped=False)
         self._follow_up()
         run_templates(engine, sources, self._attempt)
+
+    def is_open(self, func: Func) -> bool:
+        """Whether other programs may call it, whoever else does."""
+        unit, name = func.scope.unit, func.node.name
+        if not self.is_library or not unit.shipped or unit.frame is None:
+            return False
+        exports = unit.frame.env.get(ir.EXPORTS)
+        if exports is None:
+            return func.scope.parent is None and (not name.startswith("_") or name.endswith("__"))
+        return func.owner is not None or any(
+            each.node is func.node for value in (exports, *exports.members()) for each in functions_in(value)
+        )
 
     def _load(self, shipped: bool) -> None:
         for path, unit in self._sources.units.items():
@@ -79,7 +93,11 @@ class Agenda:
         while engine.defined:
             while engine.defined:
                 defined = engine.defined.popleft()
-                if isinstance(defined, Func) and engine.run_counts[defined.node]:
+                if (
+                    isinstance(defined, Func)
+                    and engine.run_counts[defined.node]
+                    and not self.is_open(defined)
+                ):
                     continue
                 if not self._is_worth_it(defined):
                     self._passed_over.append(defined)

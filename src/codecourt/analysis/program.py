@@ -29,6 +29,7 @@ class Program:
         self.endpoints = list(agenda.endpoints.values())
         self.skipped = [*sources.skipped, *dict.fromkeys(agenda.failures)]
         self.is_library = agenda.is_library  # if so, its input is what other programs pass to it
+        self.is_open = agenda.is_open
 
     def hits(self, *tags: str) -> list[Hit]:
         return [hit for tag in tags for hit in self.engine.hits.get(tag, ())]

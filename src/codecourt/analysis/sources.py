@@ -21,7 +21,7 @@ from codecourt.record import Exhibit, Skip
 
 _LONGEST_EXHIBIT = 12  # lines
 _PUBLISHED = {
-    "package.json": re.compile(r'\A(?!.*"private"\s*:\s*true).*"(main|exports|bin|files)"\s*:', re.S),
+    "package.json": re.compile(r'\A(?!.*"private"\s*:\s*true).*"version"\s*:', re.S),
     "setup.py": re.compile(r"setup\("),
     "pyproject.toml": re.compile(r"\[build-system\]"),
 }

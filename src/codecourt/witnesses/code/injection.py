@@ -167,7 +167,9 @@ def _strength(
 
 def _of_parameter(taint: Taint, assembled: bool, danger: Danger, program: Program) -> Strength | None:
     func, name = taint.root if isinstance(taint.root, tuple) else (None, "")
-    if not isinstance(func, Func) or program.is_called(func):
+    if not isinstance(func, Func) or (
+        program.is_called(func) and not (program.is_open(func) and danger.untraced == "always")
+    ):
         return None
     # Nobody who calls a library expects an argument to be run, unless a name says so.
     expected = _EXPECTED_TO_RUN.search(words(f"{name} {func.name} {key_of(taint)}"))
@@ -222,7 +224,10 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
         )
     if strength >= Strength.DOUBTED:
         facts += charging.exposure(path.trace.top)
-    return charging.charge(hit.tag, place, hit.run if place == hit.site else path.trace.top, message, facts)
+    charge = charging.charge(hit.tag, place, hit.run if place == hit.site else path.trace.top, message, facts)
+    if target:  # a template that prints one record or request in several places
+        return charge.model_copy(update={"group": f"{place.path} {taint.trail[0].site}"})
+    return charge
 
 
 def _defence_facts(path: Path, taint: Taint, charging: Charging) -> Iterator[Fact]:

@@ -41,10 +41,10 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
 Found = Iterator[tuple[str, Hit, Trace, str]]
 
 
-def _inputs(hit: Hit, program: Program) -> Iterator[Trace]:
+def _inputs(hit: Hit, program: Program, intact: bool = True) -> Iterator[Trace]:
     for trace in program.tracer.traces(hit.value, hit.run):
         origin = trace.taint.origin
-        if is_intact(trace.taint) and (
+        if (is_intact(trace.taint) or not intact) and (
             origin in ("request", "browser") or (origin == "parameter" and program.is_library)
         ):
             yield trace
@@ -83,30 +83,29 @@ def _uploads(program: Program) -> Found:
 
 def _pollution(program: Program) -> Found:
     """A key that may be `__proto__` is used both to step into an object and to write to it."""
-    stores: dict[Site, tuple[bool, int, Hit, Trace]] = {}
+    stores: dict[Site, tuple[Hit, Trace]] = {}
     for hit in program.hits("computed-store"):
         func = hit.run.func
         if func is None or func.scope.unit.language.name != "javascript" or not func.scope.unit.shipped:
             continue
-        outer = (
-            func.scope.run.func if func.scope.run.func and not func.node.name else func
-        )  # a callback's loop
+        outer = func
+        while not outer.node.name and outer.scope.run.func:  # a loop written with a callback
+            outer = outer.scope.run.func
         body = program.sources.text(Site(hit.site.path, outer.node.end, outer.node.stop))
-        target, _, stored = program.sources.text(hit.site).partition("=")
+        target = program.sources.text(hit.site).partition("=")[0]
         holder = re.escape(target.partition("[")[0])
         calls_itself = re.compile(rf"\b{re.escape(outer.node.name or '%')}\(")
         merges = calls_itself.search(body) and re.search(rf"(?<![\w.]){holder}\[[^\]]*\](?!\s*=[^=])", body)
         walks = re.search(rf"\b{holder}\s*=\s*\(?{holder}\[", body)
         if "__proto__" in body or not (merges or walks or _NESTED_KEYS.search(target)):
             continue
-        for trace in _inputs(hit, program):
+        for trace in _inputs(hit, program, intact=False):
             found = defence(trace.taint, "prototype-pollution")
             if found is None or found.strength == "fails":
-                candidate = bool(calls_itself.search(stored)), hit.site.start, hit, trace
                 stores[outer.site] = max(
-                    stores.get(outer.site, candidate), candidate, key=lambda each: each[:2]
+                    stores.get(outer.site, (hit, trace)), (hit, trace), key=lambda each: each[0].site
                 )
-    for _, _, hit, trace in stores.values():  # one for each function: the step down, if it has one
+    for hit, trace in stores.values():  # one for each function: the last write, which is the one that lands
         yield (
             "prototype-pollution",
             hit,
