@@ -81,13 +81,14 @@ def test_the_remedy_grows_with_the_callers():
     [
         ("input_reaches entry_point no_login", "critical high high medium"),
         ("input_reaches entry_point behind_login", "high high high medium"),
-        ("input_reaches entry_point behind_login behind_role", "high high high medium"),
+        ("input_reaches entry_point behind_login behind_role", "medium medium medium low"),
+        ("unsafe_as_written entry_point behind_role", "high high high medium"),
         ("input_reaches", "high high high medium"),
         ("input_reaches no_caller", "medium medium medium low"),
         ("input_reaches indirect_input", "medium medium medium low"),
         ("input_reaches indirect_input entry_point no_login", "high high high medium"),
         ("input_reaches indirect_input entry_point behind_login", "high medium medium medium"),
-        ("input_reaches indirect_input entry_point behind_role", "medium medium medium low"),
+        ("input_reaches indirect_input entry_point behind_role", "medium low low info"),
         ("input_reaches entry_point no_login test_code", "medium low low low"),
         ("input_reaches example_code", "medium low low low"),
         ("input_reaches entry_point no_login test_code shipped", "critical high high medium"),
@@ -101,6 +102,13 @@ def test_the_remedy_grows_with_the_callers():
 )
 def test_severity(kinds, bands):
     assert [tried(kinds, impact).severity for impact in (0.85, 0.75, 0.7, 0.5)] == bands.split()
+
+
+def test_a_role_does_not_lower_what_a_victims_browser_sends():
+    xss = RULE.model_copy(update={"cwe": 79, "impact": 0.7})
+    filed = charge("input_reaches entry_point behind_role", rule=xss)
+    score, _ = jury.deliberate(filed, xss, counsel.argue(filed.facts), {})
+    assert Severity.of(score) is Severity.HIGH
 
 
 def test_by_construction_is_one_band_lower_for_any_impact():

@@ -34,6 +34,9 @@ JURORS: dict[str, dict[FactKind, float]] = {
     "config": {FactKind.DEVELOPMENT_ONLY: -0.5},
 }
 
+ROLE_BARS_INPUT = -0.45  # in place of the web juror's usual move for a role
+_SENT_BY_THE_VICTIM = (79, 352, 601)  # CWEs whose attacker needs no role: the victim's browser has it
+
 _REASONS_TO_SCORE_LOWER = (FactKind.UNTRACED, FactKind.UNSAFE_BY_CONSTRUCTION, *MITIGATIONS)
 
 
@@ -42,12 +45,14 @@ def deliberate(
 ) -> tuple[float, tuple[Ballot, ...]]:
     """The score, and the ballots as they stood after cross-examination."""
     stake, stake_reason = _at_stake(rule, arguments)
-    ballots = [ballot for juror in JURORS if (ballot := _juror_ballot(juror, stake, arguments, weights))]
+    cast = (_juror_ballot(juror, stake, rule, arguments, weights) for juror in JURORS)
+    ballots = [ballot for ballot in cast if ballot]
     ballots.append(_witness_ballot(charge, rule, arguments, weights))
     if len(ballots) < QUORUM:
         reason = f"Fewer than {QUORUM} ballots were cast, so {stake_reason} counts as one."
         ballots.append(Ballot(caster="rule", score=stake, weight=weights.get("rule", 1.0), reason=reason))
-    examined = cross_examine(ballots)
+    barred = _role_bars_input(rule, arguments) and any(ballot.caster == "web" for ballot in ballots)
+    examined = cross_examine(ballots, challenged=barred)
     return weighted_median(examined), examined
 
 
@@ -59,8 +64,18 @@ def _at_stake(rule: Rule, arguments: Sequence[Argument]) -> tuple[float, str]:
     return lowered, "the rule's impact, a band lower as no input was traced,"
 
 
-def _juror_ballot(juror: str, stake: float, arguments: Sequence[Argument], weights: Weights) -> Ballot | None:
+def _role_bars_input(rule: Rule, arguments: Sequence[Argument]) -> bool:
+    """Whether only someone who is already trusted with a role can send the harmful input."""
+    needed = (FactKind.INPUT_REACHES, FactKind.BEHIND_ROLE)
+    return rule.cwe not in _SENT_BY_THE_VICTIM and all(standing(arguments, (kind,)) for kind in needed)
+
+
+def _juror_ballot(
+    juror: str, stake: float, rule: Rule, arguments: Sequence[Argument], weights: Weights
+) -> Ballot | None:
     moves = JURORS[juror]
+    if FactKind.BEHIND_ROLE in moves and _role_bars_input(rule, arguments):
+        moves = moves | {FactKind.BEHIND_ROLE: ROLE_BARS_INPUT}
     heard = standing(arguments, moves)
     if not heard:
         return None
@@ -79,7 +94,8 @@ def _juror_ballot(juror: str, stake: float, arguments: Sequence[Argument], weigh
 def _witness_ballot(charge: Charge, rule: Rule, arguments: Sequence[Argument], weights: Weights) -> Ballot:
     """It cites only the facts that speak for its score, so a score with none behind it can be overturned."""
     caster = f"witness:{charge.witness}"
-    support = standing(arguments, _REASONS_TO_SCORE_LOWER if charge.score < rule.impact else PROOFS)
+    proofs = () if _role_bars_input(rule, arguments) else PROOFS  # a path does not show who can take it
+    support = standing(arguments, _REASONS_TO_SCORE_LOWER if charge.score < rule.impact else proofs)
     return Ballot(
         caster=caster,
         score=charge.score,
@@ -89,14 +105,13 @@ def _witness_ballot(charge: Charge, rule: Rule, arguments: Sequence[Argument], w
     )
 
 
-def cross_examine(cast: Sequence[Ballot]) -> tuple[Ballot, ...]:
+def cross_examine(cast: Sequence[Ballot], *, challenged: bool = False) -> tuple[Ballot, ...]:
     """Questions each ballot far from the mean once, the furthest first.
 
     One that cites an exhibit holds, and so challenges every ballot that cites none. One that
-    cites none concedes, and takes the mean of the others.
+    cites none concedes, and takes the mean of the others. `challenged` opens with a challenge made.
     """
     ballots = list(cast)
-    challenged = False
     while True:
         mean = fsum(ballot.score for ballot in ballots) / len(ballots)
         due = [
