@@ -10,6 +10,7 @@ from codecourt.witnesses.secrets.witness import MOST_EXCUSED, MOST_IN_A_FILE
 from tests.vault.fakes import github_token, jwt, key_lines, noise, snapshot_of
 
 WORD, RANDOM, HEX = "Tr0ub4dor", noise(40), noise(32, alphabet="0123456789abcdef")
+BCRYPT = "$2b" + "$12$" + noise(53)
 GOOGLE = "AI" + "za" + noise(35)
 PASSWORD, KEY, TOKEN, URL = "hardcoded-password", "hardcoded-key", "provider-token", "connection-string"
 CLIENT = "privileged-key-in-client"
@@ -99,6 +100,12 @@ def test_a_credential_is_proven_by_its_use(path, text, rule, scope):
         ("a.py", 'password = os.getenv("PASSWORD", "")\nsecret = os.environ["SECRET"]'),
         ("a.py", 'password = input("Password: ") or ask("x")\nfields = ("password", "email")'),
         ("a.py", "login.filter(user='admin',password=password)"),
+        ("a.py", "login(request, user)\nfind(user='admin', password=password)"),
+        ("a.py", "jwt.encode(claims, k)\nfind(\n    k='admin',\n)"),
+        ("a.py", """smtp.login(a, u)\nq = "WHERE u='"+name+"' AND password='"+password+"'" """),
+        ("a.php", """$q = "WHERE password='" . $password . "' AND token='".$t."'";"""),
+        ("a.js", """q = 'WHERE password="' + password + '" AND secret = "' + s + '"'"""),
+        ("a.tsx", 'x = {roleKey: "team.member1.role", apiKey: "setup.step2.apiKey", role_key: "editor"}'),
         ("a.py", 'def sign(body, secret):\n    """Signs what is identified by its key."""'),
         ("a.py", 'url = f"postgresql://{user}:{password}@db"'),
         ("a.py", 'PASSWORD_HASHER = "argon2"\nbypass = "cache1"\nsort_key = "name"'),
@@ -145,6 +152,18 @@ def test_what_is_plainly_no_secret_is_not_charged(path, text):
         (".env", f"NEXT_PUBLIC_API_KEY={GOOGLE}", Role.SOURCE, TOKEN, "doubtful"),
         ("a.ts", "f(import.meta.env.VITE_OPENAI_API_KEY)", Role.SOURCE, CLIENT, "proven"),
         ("app/x/route.ts", "f(process.env.NEXT_PUBLIC_JWT_SECRET)", Role.SOURCE, CLIENT, "doubtful"),
+        ("a.log", f'"GET /in?user=ann&password={WORD} HTTP/1.1"', Role.SOURCE, PASSWORD, "doubtful"),
+        ("a.txt", f"Then call find(password='{WORD}').", Role.SOURCE, PASSWORD, "doubtful"),
+        ("a.txt", f"Database password: '{WORD}'", Role.SOURCE, PASSWORD, "proven"),
+        ("a.html", f'<p>if password == "{WORD}":</p>', Role.SOURCE, PASSWORD, "doubtful"),
+        ("a.html", f'<script>if (password == "{WORD}") go()</script>', Role.SOURCE, PASSWORD, "proven"),
+        ("a.js", f'f("https://h/v0/b/x/o/a.png?alt=media&token={HEX}")', Role.SOURCE, TOKEN, "excused"),
+        ("a.sql", f"INSERT INTO u (password) VALUES ('{HEX}')", Role.SOURCE, PASSWORD, "doubtful"),
+        ("a.py", f'User(name="ann", password="{HEX}")', Role.SOURCE, PASSWORD, "doubtful"),
+        ("a.py", f'connect(host="db", password="{HEX}")', Role.SOURCE, PASSWORD, "proven"),
+        ("a.js", f'add({{password: "{BCRYPT}"}})', Role.SOURCE, PASSWORD, "doubtful"),
+        ("a.js", f'const ADMIN_HASH = "{BCRYPT}"', Role.SOURCE, PASSWORD, "proven"),
+        (".htpasswd", f"ann:{BCRYPT}", Role.SOURCE, PASSWORD, "proven"),
         ("id_rsa", "\n".join(key_lines()), Role.SOURCE, "private-key", "proven"),
         (
             "a.json",
@@ -161,6 +180,34 @@ def test_value_and_setting_decide_the_grounds(path, text, role, rule, expected):
     [charge] = hear({path: text}, role).charges
     assert (charge.rule, leaning(charge)) == (rule, expected)
     assert (FactKind.TEST_CODE in kinds(charge)) == (role is Role.TEST)
+
+
+ACCOUNTS = [f'add(name="u{n}", password="{WORD}{n}")\n' for n in range(3)]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "fixes"),
+    [
+        ("a.py", "".join(ACCOUNTS), 1),
+        ("a.py", "".join(ACCOUNTS[:2]), 2),
+        ("a.py", ("\n" * 30).join(ACCOUNTS), 3),
+        ("a.sql", f"INSERT INTO u (password) VALUES ('{WORD}1'), ('{WORD}2'), ('{WORD}3')", 1),
+        ("a.py", "".join(f'{name}_PASSWORD = "{WORD}{name}"\n' for name in ("DB", "SMTP", "FTP")), 3),
+        ("a.py", f'jwt.encode(c, "{WORD}")' + "\n" * 30 + f'jwt.decode(t, "{WORD}")', 1),
+        (".env", "".join(f"{name}_PASSWORD={WORD}\n" for name in ("DB", "SMTP", "FTP")), 3),
+        ("settings.py", "".join(ACCOUNTS), 3),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_one_fix_settles_is_one_group(path, text, fixes):
+    charges = hear({path: text}).charges
+    assert len({charge.group or charge.place for charge in charges}) == fixes
+    assert not any(WORD in charge.group for charge in charges)
+
+
+def test_one_value_is_charged_under_one_rule():
+    first, second = hear({"a.py": f'password = "{WORD}"\nurl = "mysql://shop:{WORD}@db/shop"'}).charges
+    assert (first.rule, first.group) == (second.rule, second.group) == (URL, "a.py#2")
 
 
 def test_a_local_database_is_marked_as_development():

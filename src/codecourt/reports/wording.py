@@ -56,7 +56,7 @@ def also_at(finding: Finding) -> list[str]:
 
 
 def every_place(findings: Sequence[Finding]) -> list[str]:
-    return [where(place) for finding in findings for place in (finding, *finding.others)]
+    return [where(place) for finding in findings for place in (finding.place, *finding.others)]
 
 
 def rule_tags(rule: Rule) -> str:

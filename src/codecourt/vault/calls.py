@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from codecourt.intake.snapshot import File
 from codecourt.vault.names import kind_of
-from codecourt.vault.patterns import WRAPPER, Shape, Sweep, literal_at, narrow
+from codecourt.vault.patterns import WRAPPER, Shape, Sweep, line_before, literal_at, narrow
 from codecourt.vault.sighting import Kind, Sighting, Span, Use
 from codecourt.vault.values import sight
 
@@ -62,13 +63,18 @@ _CONSTANT = re.compile(
     rf"""(?<![\w$])(\$?\w{{1,80}}+)(?::[ ]?\w{{1,10}})?[ ]?:?=[ ]?{WRAPPER}?{_FALLBACK}(?=b?["'])""",
     re.VERBOSE,
 )
+_DECLARES = re.compile(r"\s*+(?:\w+ ){0,2}(?:def|function|const|let|var) ")
+_REQUEST = re.compile(r"\s*+(?:self\.)?req(?:uest)?\s*+,")
+_DEEPEST = 6  # brackets
 _REACH = 1000  # characters of one call or row that are read
 
 
-def _arguments(text: str, opening: int) -> tuple[list[int], int]:
-    """Where each argument starts after the parenthesis at `opening`, and where the list ends."""
+def _arguments(text: str, opening: int, most: int = _REACH) -> tuple[list[int], int]:
+    """Where the first `most` arguments start after the parenthesis at `opening`, and where reading ended."""
     starts, depth = [opening + 1], 0
     for piece in _PIECE.finditer(text, opening, opening + _REACH):
+        if len(starts) >= most or depth > _DEEPEST:
+            return starts, piece.start()
         if piece[0] in "([{":
             depth += 1
         elif piece[0] in ")]}":
@@ -80,15 +86,18 @@ def _arguments(text: str, opening: int) -> tuple[list[int], int]:
     return starts, opening + _REACH
 
 
+@lru_cache(maxsize=256)
+def _credential_of(callee: str) -> tuple[int, Kind]:
+    return next((place, kind) for pattern, place, kind in _CALLEES if re.fullmatch(pattern, callee))
+
+
 def _calls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
     text = file.text
     variables: dict[str, tuple[Kind, Span]] = {}
     for start, end in hits:
         callee = text[start : end - 1]
-        place, kind = next(
-            (place, kind) for pattern, place, kind in _CALLEES if re.fullmatch(pattern, callee)
-        )
-        starts, _ = _arguments(text, end - 1)
+        place, kind = _credential_of(callee)
+        starts, _ = _arguments(text, end - 1, place + 1)
         if place >= len(starts) or not (lead := _ARGUMENT.match(text, starts[place])):
             continue
         if span := literal_at(text, lead.end()):
@@ -97,12 +106,25 @@ def _calls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
             if found := sight(text, *span, kind, Use.PASSED, callee.rstrip(" =")):
                 yield found
         elif variable := _VARIABLE.match(text, lead.end()):
+            if callee == "login" and _REQUEST.match(text, starts[0]):
+                continue  # a framework's login(request, user)
             variables.setdefault(variable[1], (kind, (start, variable.end(1))))
     for constant in _CONSTANT.finditer(text) if variables else ():
-        if constant[1] in variables and (span := literal_at(text, constant.end(), joined=True)):
+        if constant[1] not in variables or not _sets_a_variable(text, constant.start()):
+            continue
+        if span := literal_at(text, constant.end(), joined=True):
             kind, call = variables[constant[1]]
             if found := sight(text, *span, kind, Use.ASSIGNED, constant[1]):
                 yield replace(found, used_at=call)
+
+
+def _sets_a_variable(text: str, offset: int) -> bool:
+    """`name="x"` does not, as a call's keyword or inside a string."""
+    before = line_before(text, offset)
+    if before.count('"') % 2 or before.count("'") % 2:
+        return False
+    listed = text[max(0, offset - 80) : offset].rstrip().endswith(("(", ","))
+    return not listed or bool(_DECLARES.match(before))
 
 
 _DEFINITION = re.compile(r"\w+ (\w{1,80})\(")
@@ -121,7 +143,7 @@ def _own_functions(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
         if call[1] not in places:
             continue
         place = places[call[1]]
-        starts, _ = _arguments(text, call.end() - 1)
+        starts, _ = _arguments(text, call.end() - 1, place + 1)
         lead = _ARGUMENT.match(text, starts[place]) if place < len(starts) else None
         span = literal_at(text, lead.end()) if lead else None
         if span and (found := sight(text, *span, Kind.PASSWORD, Use.PASSED, call[1])):

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from enum import EnumType
 from functools import cache, cached_property
 from typing import Any, TypeVar
 
@@ -61,7 +62,11 @@ class Vault:
             return value  # a rule's text is ours, and its unsafe example must stay legible
         fields = vars(value)
         path = fields["place"].path if "place" in fields else fields.get("path", path)
-        return _updated(value, {name: self._walk(item, name, path) for name, item in fields.items()})
+        model: type = type(value)
+        textual = _textual_fields(model)
+        return _updated(
+            value, {name: self._walk(fields[name], name, path) for name in textual if fields[name]}
+        )
 
     def _mask_exhibit(self, exhibit: Exhibit) -> Exhibit:
         page, first, last = self._page(exhibit.path), exhibit.line, exhibit.end_line
@@ -152,6 +157,17 @@ class _Page:
             spans.append((max(hidden[index][0] - begin, indent), min(hidden[index][1] - begin, len(text))))
             index += 1
         return MaskedLine(text, spans)
+
+
+@cache
+def _textual_fields(model: type[Record]) -> tuple[str, ...]:
+    """All but the numbers, switches and enums, which are most of a record."""
+    kinds = {name: field.annotation for name, field in model.model_fields.items()}
+    return tuple(
+        name
+        for name, kind in kinds.items()
+        if kind not in (int, float, bool) and not isinstance(kind, EnumType)
+    )
 
 
 def _hidden(sighting: Sighting) -> Span:

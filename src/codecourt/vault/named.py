@@ -104,6 +104,8 @@ def _quoted(text: str, end: int, name: str, before: str) -> tuple[Use, Span] | N
             default = _SHELL_DEFAULT.match(text, end) if text.startswith("${", span[0]) else None
             return (Use.FALLBACK, default.span("value")) if default else (use, span)
     if (match := _SECOND_ARGUMENT.match(text, end)) and (span := _literal(text, match.end())):
+        if not before[:-1].rstrip().endswith("("):
+            return None  # an item of a list; the searches below are slow
         if _SETTER.search(before):
             return Use.ASSIGNED, span
         return (Use.FALLBACK, span) if _GETTER.search(before) else None

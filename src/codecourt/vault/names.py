@@ -17,7 +17,7 @@ _KINDS = {
     Kind.PASSWORD: r"pass ?(?:word|wd|phrase|code)|\w ?pwd|^pwd"
     r"|\b(?:db|user|admin|root|smtp|ftp|ssh|require|store|key)?(?:pass|pw)",
     Kind.TOKEN: r"(?:client|consumer|api|oauth|access|aws|s3) ?secret(?: key)?"
-    r"|(?:api|access|account|subscription|license|service|role|admin) ?key"
+    r"|(?:api|access|account|subscription|license|service(?: ?role)?|admin) ?key"
     r"|(?:api|auth|oauth|access|bearer|refresh|bot|admin|private|personal|service|secret) ?token"
     r"|authorization",
     Kind.KEY: r"(?<!hashed )secret|pepper|(?:secret(?: (?!session|cache|storage)\w+)?"
@@ -28,6 +28,7 @@ _KIND_PATTERNS = [(kind, re.compile(rf"(?:{pattern})$")) for kind, pattern in _K
 _VAGUE = re.compile(r"(?:token|\bkey|\bsalt|\bauth|\bcredentials?)$")
 
 
+@lru_cache(maxsize=4096)
 def words(name: str) -> str:
     """`dbPassword`, `DB_PASSWORD` and `db.password` all give `db password`."""
     return " ".join(_WORD.findall(name)).lower()

@@ -47,6 +47,8 @@ _ORDINARY = re.compile(
          |function|hidden|hashed|bearer|basic)(?:\(\d*\))?$""",
     re.VERBOSE,
 )
+_KEY_PART = r"(?:[a-z]++(?:[A-Z_-][a-z]++)*+_?\d{0,2}|\d{1,2})"
+_MESSAGE_KEY = re.compile(rf"[a-z]{_KEY_PART}(?:[.:]{_KEY_PART})+\.[a-z][A-Za-z_]++")  # `cart.step2.title`
 _PHRASE = re.compile(r"[A-Za-z]+(?:[ _.:/-]+[A-Za-z]+)*:?")
 _SENTENCE = re.compile(
     r"[A-Z][a-z']*,? .*|(?:[^\W\d]+[,']? ){4}.*|.* [a-z]+[.:?!]|[A-Z][a-z]+[.:] ?|[^\x00-\x7f]{2}\D*"
@@ -116,7 +118,7 @@ def look_of(value: str) -> Look:
 def is_ordinary(value: str, name: str, kind: Kind) -> bool:
     """Whether a value that has only its name against it is a label, a field's name or the like."""
     head = value[:_JUDGED]
-    if _ORDINARY.match(head):
+    if _ORDINARY.match(head) or (_MESSAGE_KEY.fullmatch(head) and kind is not Kind.KEY):
         return True
     own, named = words(head), words(name.rpartition(".")[2])
     if kind is Kind.KEY and (" " in named or (name.islower() and not _SENTENCE.fullmatch(head))):

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from codecourt.intake.snapshot import File, Role
 from codecourt.record import FactKind
 from codecourt.vault import Kind, Look, Sighting, Use
-from codecourt.vault.files import holds_credentials
+from codecourt.vault.files import has_bare_values, holds_credentials
 from codecourt.vault.names import words
-from codecourt.vault.patterns import line_before
+from codecourt.witnesses.secrets.quoting import is_commented, is_displayed, is_in_prose
 from codecourt.witnesses.secrets.setting import Setting
 
 Ground = tuple[FactKind, str]
@@ -50,8 +50,10 @@ _DECOY_NAME = re.compile(r"\b(?:dummy|fake|mock|example|sample)\b")
 _COMMAND = re.compile(r"""["']? [\w./-]{1,80} """)
 _COMPOSE_FILE = re.compile(r"(?:^|/)(?:docker-)?compose\.ya?ml$")
 _LOCAL_HOST = re.compile(r"@(?:tcp\()?(?:localhost|127\.0\.0\.1|\[::1\])(?![\w.-])")
-_BEFORE_DOCSTRING = re.compile(r":(?: +#.*)?\n *r?$")
-_COMMENT = re.compile(r"\s*(?:#|//(?!\S+:)|/?\*|--\s|;|<!--|>>>)")
+_DIGEST = re.compile(r"(?i)[\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128}")
+_PASSWORD_FILE = re.compile(r"passwd$")
+_SERVICE = re.compile(r"(?i)host|connect|\bport\b|database|client|://")
+_DOWNLOAD_LINK = re.compile(r"/o/[^\s\"'?]*\?alt=media&(?:amp;)?token=$")
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,12 @@ def _by_use(file: File, found: Sighting, setting: Setting, use: str) -> list[Gro
     )
     if _PUBLIC_NAME.search(name):
         return [doubt, (FactKind.PUBLIC_BY_DESIGN, f"{found.name} is named as a public key.")]
-    if setting in (Setting.TEST, Setting.ILLUSTRATION) or _is_displayed(file, found):
+    if _DOWNLOAD_LINK.search(file.text, max(0, found.start - 1000), found.start):
+        return [
+            doubt,
+            (FactKind.PUBLIC_BY_DESIGN, "It is part of a Firebase link, made to be shared."),
+        ]
+    if setting in (Setting.TEST, Setting.ILLUSTRATION) or is_displayed(file, found):
         if random and found.kind is Kind.CONNECTION:
             return [proof]
         if random and found.kind in (Kind.TOKEN, Kind.KEY):
@@ -130,9 +137,13 @@ def _by_use(file: File, found: Sighting, setting: Setting, use: str) -> list[Gro
             doubt,
             (FactKind.PLACEHOLDER, f"The value is in no provider's format, and made up for {purpose}."),
         ]
+    if _is_stored_hash(file, found):
+        return [(FactKind.UNTRACED, "Only a hash is stored; whether it can be cracked is not known.")]
+    if is_in_prose(file, found) and not (random and found.kind is Kind.CONNECTION):
+        return [(FactKind.UNTRACED, "The value is quoted in text, and nothing here shows that it is in use.")]
     if found.kind is Kind.UNCLEAR and found.look in (Look.RANDOM, Look.CHOSEN):
         return [proof if holds_credentials(file.path) or (random and _is_constant(found.name)) else doubt]
-    commented = _is_commented(file, found)
+    commented = is_commented(file, found)
     if found.look in (Look.FILL_IN, Look.STOCK):
         grounds = [proof, (FactKind.PLACEHOLDER, "The value is a placeholder or a well-known default.")]
         if not commented and _works_as_written(found):
@@ -172,20 +183,19 @@ def _works_as_written(found: Sighting) -> bool:
     return found.look is Look.STOCK and found.kind not in (Kind.TOKEN, Kind.UNCLEAR)
 
 
-def _is_displayed(file: File, found: Sighting) -> bool:
-    """Whether a web page shows it as sample code."""
-    before = (
-        file.text[max(0, found.start - 3000) : found.start] if file.path.endswith((".html", ".htm")) else ""
-    )
-    return any(before.rfind(f"<{tag}") > before.rfind(f"</{tag}") for tag in ("pre", "code"))
-
-
-def _is_commented(file: File, found: Sighting) -> bool:
-    if _COMMENT.match(line_before(file.text, found.start)):
-        return True
-    before = file.text[max(0, found.start - 3000) : found.start]
-    preceding, quotes, _ = before.rpartition('"""')
-    return bool(quotes and _BEFORE_DOCSTRING.search(preceding[-120:]))
+def _is_stored_hash(file: File, found: Sighting) -> bool:
+    """A record's hash opens nothing until it is cracked. One that a setting or a check holds is in use."""
+    own_name = found.name.rpartition(".")[2]
+    if holds_credentials(file.path) or found.use is Use.COMPARED or _is_constant(own_name):
+        return False
+    if found.kind is Kind.PASSWORD_HASH:
+        return not _PASSWORD_FILE.search(file.path)
+    if found.kind is not Kind.PASSWORD or not _DIGEST.fullmatch(found.value):
+        return False
+    # Generated passwords are often hex too, so the place has to be an account's record.
+    around = file.text[max(0, found.start - 200) : found.end + 200]
+    a_field = own_name.lower() == "password" and not has_bare_values(file.path)
+    return found.use is Use.SEEDED or "hash" in words(own_name) or (a_field and not _SERVICE.search(around))
 
 
 def _for_one_build_step(file: File, found: Sighting) -> bool:

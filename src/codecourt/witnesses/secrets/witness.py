@@ -7,11 +7,12 @@ from importlib.resources import files
 
 from codecourt.intake.snapshot import File
 from codecourt.record import Charge, Exhibit, Fact, FactKind, Rule, Severity, Skip, Testimony
-from codecourt.vault import Kind
+from codecourt.vault import Kind, Look
 from codecourt.vault.sighting import Span
 from codecourt.witnesses.base import Scene, read_rules
 from codecourt.witnesses.secrets.client import exposed_reads, exposed_value, is_public_variable
 from codecourt.witnesses.secrets.grounds import Accusation, accuse
+from codecourt.witnesses.secrets.groups import groups
 from codecourt.witnesses.secrets.setting import Setting, setting_of
 
 MOST_IN_A_FILE = 200
@@ -27,6 +28,7 @@ class _Lead:
     name: str
     accusation: Accusation
     used_at: Span | None = None
+    group: str = ""
 
 
 class SecretsWitness:
@@ -89,6 +91,7 @@ class SecretsWitness:
             cwe=rule.cwe,
             place=place,
             scope=lead.name,
+            group=lead.group,
             message=lead.accusation.message,
             score=score,
             label=Severity.of(score),
@@ -97,9 +100,20 @@ class SecretsWitness:
 
 
 def _stored(scene: Scene, file: File, setting: Setting) -> Iterator[_Lead]:
-    for found in scene.vault.sightings(file.path):
-        if not (accusation := accuse(file, found, setting)):
-            continue
+    sightings = scene.vault.sightings(file.path)
+    accused = [(found, accusation) for found in sightings if (accusation := accuse(file, found, setting))]
+    grouped = groups(file, [found for found, accusation in accused if not accusation.excused])
+    # A value that is also a token, or a connection string's password, is charged as that wherever it recurs.
+    known_as = {
+        found.value: accusation.rule
+        for found, accusation in accused
+        if found.start in grouped
+        and found.look is not Look.STOCK
+        and (found.provider or found.kind is Kind.CONNECTION)
+    }
+    for found, accusation in accused:
+        if found.value in known_as:
+            accusation = replace(accusation, rule=known_as[found.value])
         if exposed := exposed_value(found, accusation):
             accusation = exposed
         elif (
@@ -114,9 +128,8 @@ def _stored(scene: Scene, file: File, setting: Setting) -> Iterator[_Lead]:
             accusation = replace(accusation, grounds=(doubt,))
         # Only the first line: how many lines a key has must not reach its fingerprint.
         line_end = file.text.find("\n", found.start + 1, found.end)
-        yield _Lead(
-            (found.start, found.end if line_end < 0 else line_end), found.name, accusation, found.used_at
-        )
+        span = (found.start, found.end if line_end < 0 else line_end)
+        yield _Lead(span, found.name, accusation, found.used_at, grouped.get(found.start, ""))
 
 
 def _exhibit(file: File, span: Span, quotes: dict[str, str], note: str = "") -> Exhibit:
