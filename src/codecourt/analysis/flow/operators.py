@@ -111,6 +111,11 @@ def item(holder: Value, key: Value, node: ir.Spanned, frame: Frame) -> Value:
     return found
 
 
+def with_key(holder: Value, key: Value) -> Value:
+    """Computed keys are not kept, so a map with input among them no longer counts as made of constants."""
+    return holder.but(doubt=EVERY_HAZARD) if key.taints and not holder.doubt else holder
+
+
 def element(holder: Value, frame: Frame) -> Value:
     if (
         holder.fields
@@ -132,7 +137,8 @@ def cut(value: Value, low: Value | None, high: Value | None) -> Value:
     if value.fields is not None:
         return collection(read(value, None))
     span = ":".join(str(bound) if type(bound) is int and abs(bound) < 1000 else "" for bound in bounds)
-    return blend([blend([value], "slice()")], f"[{span}]")  # a check on one piece says nothing of another
+    piece = blend([value], "slice()")
+    return piece if span == ":" else blend([piece], f"[{span}]")  # a check on one piece clears no other
 
 
 def _short_circuit(node: ir.Op, left: Value, frame: Frame) -> Value:

@@ -10,6 +10,7 @@ from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.library import call_library
 from codecourt.analysis.flow.members import members_of, prototype_of
 from codecourt.analysis.flow.objects import Func, Instance, Klass, Lib, Module
+from codecourt.analysis.flow.operators import with_key
 from codecourt.analysis.flow.shapes import coarse
 from codecourt.analysis.flow.values import UNKNOWN, Value, constant, join, write
 
@@ -30,7 +31,7 @@ def assign(node: ir.Assign, value: Value, frame: Frame) -> None:
             constant(target.name) if isinstance(target, ir.Attr) else frame.engine.evaluate(target.key, frame)
         )
         store(holder, key, value, node, frame)
-        _set_member(target.obj, holder, key.key, value, frame)
+        _set_member(target.obj, with_key(holder, key), key.key, value, frame)
 
 
 def store(holder: Value, key: Value, value: Value, node: ir.Spanned, frame: Frame) -> None:

@@ -36,7 +36,7 @@ def _get(call: Invocation, row: Behaviour) -> Value:
 def _put(call: Invocation, row: Behaviour) -> Value:
     holder, key, value = the(call, row.arg), the(call, row.key), the(call, row.value)
     call.frame.engine.store(holder, key, value, call.node, call.frame)
-    call.alter(row.arg, write(holder, key.key, value))
+    call.alter(row.arg, write(operators.with_key(holder, key), key.key, value))
     return value
 
 

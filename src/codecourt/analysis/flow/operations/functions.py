@@ -93,6 +93,24 @@ def _promise(call: Invocation, row: Behaviour) -> Value:
 
 
 @operation
+def _promisify(call: Invocation, row: Behaviour) -> Value:
+    """Turns a function that answers through `callback(error, value)` into one that returns the value."""
+    function = the(call, row.arg)
+
+    def promised(args: list[Value]) -> Value:
+        results: list[Value] = []
+
+        def answer(given: list[Value]) -> Value:
+            results.extend(given[1:2])
+            return NONE
+
+        call.back(function, [*args, of(Hook(answer))])
+        return join_all(results).loosened()
+
+    return of(Hook(promised)) if functions_in(function) else function
+
+
+@operation
 def _invoke(call: Invocation, row: Behaviour) -> Value:
     """Calls `arg` on the receiver `key`, with the arguments in `value`."""
     return call.back(the(call, row.arg), call.pick(row.value), call.first(row.key))
