@@ -21,7 +21,9 @@ _FOLDER_ROLES = {
     }.items()
     for name in words.split()
 }
-_TEST_FOLDER = re.compile(r"(unit|integration|functional|acceptance|e2e|smoke)[-_]tests?")
+_TEST_FOLDER = re.compile(
+    r"(unit|integration|functional|acceptance|e2e|smoke)[-_]tests?|tests?[-_](e2e|unit|integration|env\w*|helpers?|apps?|fixtures|support)"
+)
 _TEST_FILE = re.compile(
     r"(test_.*|.*_tests?|tests?|conftest)\.py|.*_test\.go|.*_(spec|test)\.rb"
     r"|(.*[.-](test|spec|e2e)|.*\.cy|test|setupTests|(jest|vitest)\.setup)\.[cm]?[jt]sx?"

@@ -10,9 +10,10 @@ from codecourt.analysis import ir
 from codecourt.analysis.flow import calls, expressions, statements, stores, summaries, types
 from codecourt.analysis.flow.frames import Frame, Hit, Run, Unit
 from codecourt.analysis.flow.modules import Modules
-from codecourt.analysis.flow.objects import Func, Klass
+from codecourt.analysis.flow.objects import Func, Klass, Lib
 from codecourt.analysis.flow.taint import Site, Step, Taint
 from codecourt.analysis.flow.values import Value
+from codecourt.analysis.libraries.rows import Origin
 
 if TYPE_CHECKING:
     from codecourt.analysis.flow.registrations import Mounting, Registration
@@ -49,11 +50,20 @@ class Engine:
             return
         run = func.runs[None] = Run(func.scope.path, func)
         values = [summaries.any_receiver(func)]
+        origin: Origin = "operator" if _is_command(func) else "parameter"
         for param in func.node.params:
             step = Step(Site(run.path, param.start, param.end), "read", param.name)
-            values.append(Value(0, (Taint("parameter", (func, param.name), trail=(step,)),)))
+            values.append(Value(0, (Taint(origin, (func, param.name), trail=(step,)),)))
         summaries.interpret(run, func, values)
 
     def top_level(self, unit: Unit) -> Frame:
         self.runs.append(Run(unit.path))
         return Frame(self, unit, self.runs[-1], None)
+
+
+def _is_command(func: Func) -> bool:
+    """Whether the command line supplies its arguments, as with Click, Typer and Django's commands."""
+    names = [ref.symbol.name for each in func.wrappers for ref in each.value.refs if type(ref) is Lib]
+    return "/management/commands/" in func.scope.path or any(
+        name.startswith(("click.", "typer.")) for name in names
+    )

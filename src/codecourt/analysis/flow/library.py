@@ -14,7 +14,7 @@ from codecourt.analysis.flow.members import caught, source
 from codecourt.analysis.flow.objects import Func, Klass, Lib, Subject, Wrapper, functions_in
 from codecourt.analysis.flow.operations import OPERATIONS
 from codecourt.analysis.flow.taint import Mark
-from codecourt.analysis.flow.values import UNKNOWN, VARIES, Value, blend, join, marked, of
+from codecourt.analysis.flow.values import UNKNOWN, VARIES, Value, blend, join, marked, of, sequence
 from codecourt.analysis.libraries import rows
 from codecourt.analysis.libraries.catalogue import CALLED, Symbol
 
@@ -34,7 +34,8 @@ def call_library(lib: Lib, call: Invocation) -> Value:
         elif type(row) is rows.Sink:
             _reach(row, call)
         elif type(row) is rows.Effect:
-            call.record(row.tag, blend(call.pick(row.arg)), row)
+            picked = call.pick(row.arg)
+            call.record(row.tag, picked[0] if len(picked) == 1 else sequence(picked), row)
         elif type(row) is rows.Check:
             checked = _check(row, call)  # a parser both converts its input and vouches for it
             result = result.but(proof=checked.proof) if result and checked else result or checked

@@ -51,7 +51,7 @@ def member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> Va
     if symbol is None or is_known(found) or found.fields is not None or found.origins() - {"parameter"}:
         return found
     klass = next((ref for ref in value.refs if type(ref) is Klass), None)
-    return library_value(Lib(symbol, klass and Subject(klass.name, klass.site, klass)), node, frame)
+    return library_value(Lib(symbol, Subject(klass.name, klass.site, klass) if klass else None), node, frame)
 
 
 def _member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> Value:
@@ -150,7 +150,7 @@ def foreign_member(
         (lib.symbol.member(CALLED) if on_instance else lib.symbol).member(name) for lib in klass.foreign
     ]
     symbol = next((symbol for symbol in symbols if symbol.described), None)
-    return symbol and library_value(Lib(symbol, Subject(klass.name, klass.site, klass)), node, frame)
+    return library_value(Lib(symbol, Subject(klass.name, klass.site, klass)), node, frame) if symbol else None
 
 
 def bound(found: Value, receiver: Value, node: ir.Spanned, frame: Frame) -> Value:
@@ -197,7 +197,7 @@ def _member_of(ref: Ref, value: Value, name: str, node: ir.Spanned, frame: Frame
     if type(ref) is Func:
         if name == "prototype":
             return of(prototype_of(ref))
-        return ref.prototype and class_member(ref.prototype, name)
+        return class_member(ref.prototype, name) if ref.prototype else None
     return None
 
 

@@ -123,4 +123,6 @@ def is_known(value: Value) -> bool:
 
 
 def functions_in(value: Value) -> list[Func]:
-    return [ref.func if type(ref) is Bound else ref for ref in value.refs if isinstance(ref, Func | Bound)]
+    return [
+        ref.func if isinstance(ref, Bound) else ref for ref in value.refs if isinstance(ref, Func | Bound)
+    ]

@@ -36,7 +36,7 @@ def detail_for(runs: int, size: int, recursive: bool) -> Detail:
 def blurred(value: Value, detail: Detail) -> Value:
     if detail is Detail.COARSE:
         return coarse(value)
-    flat = value.flat
+    flat = value if value.fields is None else value.collapsed()
     taints = flat.taints and tuple([taint for taint in flat.taints if taint.origin not in _MINOR_ORIGINS])
     refs = value.refs and tuple([kept for ref in value.refs if (kept := _plain(ref, detail))])
     if not taints and not refs:
@@ -47,10 +47,10 @@ def blurred(value: Value, detail: Detail) -> Value:
 def coarse(value: Value) -> Value:
     if value.fields is None:
         return Value(value.doubt, value.taints, value.refs)
-    kept = {key: _leaf(item) for key, item in value.fields.items() if item.refs or item.flat.taints}
+    kept = {key: item.collapsed() for key, item in value.fields.items() if item.refs or item.flat.taints}
     if not kept and value.other is None:
         return Value(value.flat.doubt, value.taints, value.refs)
-    other = value.other and _leaf(value.other)
+    other = value.other and value.other.collapsed()
     return Value(value.doubt, value.taints, value.refs, fields=kept, other=other, size=len(kept) + 2)
 
 
@@ -68,7 +68,7 @@ def shape(value: Value, shapes: dict[Hashable, int]) -> int:
         refs = value.refs and tuple(
             [ref for ref in value.refs if type(ref) is not Lib or ref.symbol.described]
         )
-        origins = value.taints and tuple(by_origin(value.taints))
+        origins = tuple(by_origin(value.taints)) if value.taints else ()
         key = (value.doubt, origins, refs, value.text, value.const, value.firm, members)
         value.shape = shapes.setdefault(key, len(shapes) + 1)
     return value.shape
@@ -79,10 +79,6 @@ def by_origin(taints: Taints) -> dict[str, Taints]:
         return {taints[0].origin: taints}
     origins = sorted({taint.origin for taint in taints})
     return {origin: tuple([taint for taint in taints if taint.origin == origin]) for origin in origins}
-
-
-def _leaf(value: Value) -> Value:
-    return Value(value.flat.doubt, value.flat.taints, value.refs)
 
 
 def _plain(ref: Ref, detail: Detail) -> Ref | None:

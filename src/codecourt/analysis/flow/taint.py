@@ -12,6 +12,7 @@ from codecourt.analysis.libraries.rows import Origin
 
 HOLE = "\0"  # stands for unknown text inside known text
 ANY_KEY = "[]"
+SOME_MEMBER = "[?]"  # in a path: the datum is one member of an object, and we have forgotten which
 _MOST_OF = {"request": 6, "browser": 3, "parameter": 3, "error": 1, "operator": 1}
 _LONGEST_PATH = 8
 _LONGEST_TRAIL = 20
@@ -112,7 +113,9 @@ def clip(text: str) -> str:
 
 
 def _treatment(taint: Taint) -> int:
-    return sum([1 + mark.clears.bit_count() for mark in taint.marks]) if taint.marks else 0
+    if taint.marks:
+        return sum([1 + mark.clears.bit_count() for mark in taint.marks])
+    return -1 if taint.path and "password" in taint.path[-1] else 0
 
 
 def _shortened(trail: tuple[Step, ...]) -> tuple[Step, ...]:

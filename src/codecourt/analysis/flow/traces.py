@@ -27,7 +27,7 @@ class Tracer:
         self._depth = 0
 
     def traces(self, value: Value, run: Run) -> list[Trace]:
-        return [trace for taint in value.flat.taints for trace in self.of(taint, run)]
+        return [trace for taint in value.all_taints() for trace in self.of(taint, run)]
 
     def of(self, taint: Taint, run: Run) -> list[Trace]:
         if type(taint.root) is not Slot:

@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from codecourt.analysis.flow.taint import ANY_KEY, HOLE, Mark, Step, Taint, Taints, clip, distinct
+from codecourt.analysis.flow.taint import (
+    ANY_KEY,
+    HOLE,
+    SOME_MEMBER,
+    Mark,
+    Step,
+    Taint,
+    Taints,
+    clip,
+    distinct,
+)
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
 
 if TYPE_CHECKING:
@@ -80,6 +90,23 @@ class Value(Struct, eq=False):
 
     def but(self, **changes: Any) -> Value:
         return replace(self, shape=0, flattened=None, **changes)
+
+    def collapsed(self) -> Value:
+        """Without its members. What is read from it later may not be the member that held the input."""
+        if self.fields is None:
+            return Value(self.doubt, self.taints, self.refs)
+        taints = self.flat.taints
+        if taints and self.fields and self.length is None:
+            taints = tuple(
+                [taint if taint in self.taints else taint.descend(SOME_MEMBER) for taint in taints]
+            )
+        return Value(self.flat.doubt, taints, self.refs)
+
+    def all_taints(self) -> Taints:
+        """Of the value and its members, however many there are."""
+        if self.fields is None or not self.flat.taints:
+            return self.taints
+        return self.taints + tuple([taint for member in self.members() for taint in member.all_taints()])
 
     def loosened(self) -> Value:
         """As read from a place that other code may have changed."""
@@ -290,7 +317,7 @@ def _merged(a: Taints, b: Taints) -> Taints:
 def _bounded(member: Value) -> Value:
     if member.size <= _LARGEST_TAINTED or (member.size <= _LARGEST_MEMBER and not member.flat.taints):
         return member
-    return Value(member.flat.doubt, member.flat.taints, member.refs)
+    return member.collapsed()
 
 
 def _size(fields: dict[Hashable, Value], other: Value | None) -> int:

@@ -121,7 +121,7 @@ def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct) -> Iterator[s
             tags = [row.tag for row in ref.symbol.rows if type(row) is Effect]
             yield from (_BY_TAG[tag] for tag in tags if tag in _BY_TAG)
             described |= bool(tags)
-    refuses = not conduct.tags(run).isdisjoint(("raise", "refuses"))
+    refuses = any(conduct.hits(run, "raise", "refuses", depth=2 if layer.shared else 5))
     if refuses or not layer.shared:  # middleware for every route may merely look the user up
         yield from (control for control, _ in _of_code(run, conduct, in_handler=not layer.shared))
     # Where we cannot see what it does, or see only that it can refuse, its name has to serve.

@@ -23,6 +23,29 @@ class DataAccess(NamedTuple):
     writes: bool
     hit: Hit
 
+    @property
+    def title(self) -> str:
+        return f"`{self.model}` records" if self.model else "stored data"
+
+    @property
+    def is_tied(self) -> bool:
+        """Whether the caller's identity is part of it."""
+        return (
+            any("identity" in value.origins() for value in self.hit.call.inputs()) if self.hit.call else False
+        )
+
+    @property
+    def may_create(self) -> bool:
+        statement = self.hit.call.args[0].text if self.hit.tag == "sql" and self.hit.call else None
+        return (
+            re.search(
+                r"\b(insert|create)|^(get_or_|bulk_)?(create|add|commit|save)",
+                statement if statement else self.hit.label,
+                re.I,
+            )
+            is not None
+        )
+
 
 def accesses(endpoint: Endpoint, conduct: Conduct) -> list[DataAccess]:
     hits = conduct.hits(endpoint.run, "db-read", "db-write", "sql", depth=_DEPTH) if endpoint.run else ()
@@ -42,9 +65,9 @@ def access_by(hit: Hit) -> DataAccess | None:
         elif type(ref) is Lib and ref.subject:
             names.append(ref.subject.name)
     holder = call.node.func.obj if type(call.node) is ir.Call and type(call.node.func) is ir.Attr else None
+    if type(holder) is ir.Attr and holder.name in ("objects", "query"):
+        holder = holder.obj
     written = holder.name if type(holder) is ir.Attr else holder.id if type(holder) is ir.Name else ""
-    if written[:1].isupper() or (
-        type(holder) is ir.Attr and hit.label in _PRISMA and written != "objects"
-    ):  # known only by its name
+    if written[:1].isupper() or (type(holder) is ir.Attr and hit.label in _PRISMA):  # known only by its name
         names.append(written)
     return DataAccess(next(filter(None, names), ""), hit.tag == "db-write", hit)

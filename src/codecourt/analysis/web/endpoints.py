@@ -180,8 +180,8 @@ class Routers:
             for place in filter(None, (made, hung)):
                 url = _joined(place.url, url)
                 layers[:0] = place.layers
-            place = hung or made
-            router, order = (place.parent, order and place.order) if place else (None, None)
+            nearest = hung or made
+            router, order = (nearest.parent, order and nearest.order) if nearest else (None, None)
         return _joined("", url), layers
 
 

@@ -15,6 +15,7 @@ from codecourt.witnesses.code.names import first_at_each_place, words
 _AS_WRITTEN = {
     "weak-cipher": ("weak-cipher", "selects a cipher or mode that can be broken"),
     "tls-unverified": ("tls-unverified", "switches off the check of the other side's certificate"),
+    "weak-password-hash": ("weak-password-hash", "has passwords stored under a fast hash"),
     "jwt-unverified": ("jwt-unverified", "accepts a token without checking its signature"),
     "debug-mode": ("debug-mode", "turns on debug mode, which shows internals to anyone who causes an error"),
     "open-cors": ("open-cors", "lets any site read the responses"),

@@ -28,6 +28,7 @@ _HARMLESS = re.compile(
 )
 _PASSWORD_ITSELF = re.compile(r"\b(password|passwd|pwd|pass)\d?\b(?! (reset|token))")
 _NAME_LITERAL = re.compile(rb"""["'][^\s"']{4,80}["']""")
+_MAKES_TEST_DATA = re.compile(r"\b(seed|mock|fake|factor(y|ies)|fixture|demo|benchmark)s?\b")
 
 
 class Clue(NamedTuple):
@@ -40,6 +41,8 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
     for hit in first_at_each_place(program.hits("weak-random", "weak-hash", "fast-hash")):
         if program.sources.units[hit.site.path].shipped:
             own = [Clue(hit.run.func.node.name, hit.run.func.site)] if hit.run.func else []
+            if _MAKES_TEST_DATA.search(words(hit.site.path)):
+                own.append(Clue("sample", hit.site))
             yield from _judge(hit, [*clues[hit.site], *own], fed[hit.site], program, charging)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from codecourt.analysis.cues import words_in
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.objects import Subject
 from codecourt.analysis.flow.taint import Site, Taint
@@ -14,7 +15,7 @@ from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.names import is_intact, is_password, key_of, source_of, words
 
 _NEVER_SENT = re.compile(
-    r"((hashed|encrypted) )?(password|passwd|pwd)( (hash|digest))?|pw hash|ssn|social security number|cvv|(credit )?card number|credit card|private key"
+    r"((hashed|encrypted) )?(password|passwd|pwd)( (hash|digest))?|pw hash|ssn|social security number|cvv|ccn|cc num\w*|(credit )?card number|credit card|private key"
 )
 _NEVER_LOGGED = re.compile(
     rf"{_NEVER_SENT.pattern}|pass|(access|refresh|auth|api|session) (token|key)|(client )?secret( key)?|authorization"
@@ -95,7 +96,10 @@ def _may_hash(hit: Hit, program: Program) -> bool:
     subject = call.subject if call else None
     if subject is None or subject.klass is None:
         return bool(program.hits("password-hash"))
-    return not _HASHING.isdisjoint(program.sources.words(subject.site.path))
+    node = subject.klass.node
+    return not _HASHING.isdisjoint(
+        words_in(program.sources.encoded(subject.klass.scope.path)[node.start : node.stop])
+    )
 
 
 def _is_on_record(hit: Hit) -> bool:

@@ -95,6 +95,10 @@ class Handling:
         reads = (each.hit for each in self.data if not each.writes)
         return next((hit.site for hit in reads if any(map(is_password, self.inputs(hit)))), None)
 
+    @cached_property
+    def takes_password(self) -> bool:
+        return any(is_password(taint) for hit in self.hits("named") for taint in self.inputs(hit))
+
     def hits(self, *tags: str) -> Iterator[Hit]:
         return self._program.conduct.hits(self.root, *tags, depth=_DEPTH + 1)
 
@@ -110,7 +114,7 @@ class Handling:
         if any("verifies-token" in self._program.conduct.tags(run) for run in runs):
             return False
         return bool(self.access.login) and not re.search(
-            "jwt|token|bearer|api.?key|basic", " ".join(self.access.middleware), re.I
+            "jwt|token|bearer|api.?key|basic|httpauth|oauth", " ".join(self.access.middleware), re.I
         )
 
     def site_in_handler(self, taint: Taint, sink: Site) -> Site:

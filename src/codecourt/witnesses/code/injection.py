@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from enum import IntEnum
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.objects import Func
-from codecourt.analysis.flow.taint import HOLE, Site, Taint
+from codecourt.analysis.flow.taint import HOLE, SOME_MEMBER, Site, Taint
 from codecourt.analysis.flow.traces import Trace
 from codecourt.analysis.flow.values import VARIES
 from codecourt.analysis.libraries.rows import HAZARD_BITS, Sink
@@ -132,7 +132,11 @@ def _paths(hit: Hit, danger: Danger, program: Program, charging: Charging) -> It
         found = defence(taint, hazard)
         if found and found.strength == "holds":
             strength = min(strength, Strength.DEFENDED)
-        elif (found and found.strength == "claimed") or _is_guess(taint, assembled):
+        elif (
+            (found and found.strength == "claimed")
+            or _is_guess(taint, assembled)
+            or _may_not_be_html(taint, hit)
+        ):
             strength = min(strength, Strength.DOUBTED)
         if strength >= Strength.INDIRECT or not danger.minor:
             yield Path(strength, hit, trace, found)
@@ -180,13 +184,27 @@ def _of_parameter(taint: Taint, assembled: bool, danger: Danger, program: Progra
 
 def _is_guess(taint: Taint, assembled: bool) -> bool:
     """Data that went through calls of which we know nothing may not have come out of them."""
-    if taint.has("unfilled"):
+    if taint.has("unfilled") or _is_stray(taint):
         return True
     if taint.origin == "stored" and "global fetch" in source_of(taint) and not key_of(taint):
         return True  # a page's own server may well send HTML
     return sum(mark.kind == "unmodelled" for mark in taint.marks) > (
         assembled and taint.origin not in ("stored", "parameter")
     )
+
+
+def _may_not_be_html(taint: Taint, hit: Hit) -> bool:
+    """JSON and event streams are written with the same calls as pages, once their type has been set."""
+    if hit.tag != "xss" or (isinstance(hit.row, Sink) and hit.row.raw) or "<" in (hit.value.text or ""):
+        return False
+    return not {"dumps()", "stringify()"}.isdisjoint(taint.path)
+
+
+def _is_stray(taint: Taint) -> bool:
+    """Whether a member was read from an object that only has the input somewhere inside it."""
+    vague = {SOME_MEMBER, *(f"{mark.detail}()" for mark in taint.marks if mark.kind == "unmodelled")}
+    after = list(dropwhile(lambda key: key not in vague, taint.path))
+    return any(not key.endswith((")", "]")) for key in after)
 
 
 def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Charge:

@@ -48,9 +48,7 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
 
 
 def _invites_guessing(handling: Handling, program: Program) -> bool:
-    if "rate-limit" in handling.access.controls or (
-        handling.access.login and not re.search("log ?in|sign ?in", handling.words)
-    ):
+    if "rate-limit" in handling.access.controls:
         return False
     if handling.tags.isdisjoint(_LOGS_IN) and not re.search(
         r"\b(log ?in|sign ?in|token|auth)", handling.words

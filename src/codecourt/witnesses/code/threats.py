@@ -31,6 +31,8 @@ def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> b
         return False
     if taint.origin == "archive":
         return hazard == "path-traversal"
+    if hazard == "path-traversal" and taint.trail and taint.trail[0].name == "%request.FILES":
+        return False  # Django strips the folders from an upload's name
     if hazard == "nosql-injection":
         return _may_be_a_map(taint)
     if hazard == "open-redirect":  # sending the browser back to where it is changes no host
@@ -50,7 +52,7 @@ def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> b
             r"user|(user ?)?name|login|e ?mail", key_of(taint)
         ) and "ed data" not in source_of(taint)
         logins = (
-            each.password_check or re.search("log ?in|sign ?in|auth", each.words)
+            each.takes_password or re.search("log ?in|sign ?in|auth", each.words)
             for each in _handlings(trace, program, charging)
         )
         return bool(names_user) and hit.value.fields is None and any(logins)

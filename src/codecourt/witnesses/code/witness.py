@@ -16,8 +16,10 @@ from codecourt.witnesses.code import (
     custom,
     exposure,
     injection,
+    ownership,
     policies,
     resources,
+    roles,
     sessions,
 )
 from codecourt.witnesses.code.charging import Charging
@@ -25,6 +27,8 @@ from codecourt.witnesses.code.charging import Charging
 _CHECKS = (
     injection.check,
     authorisation.check,
+    ownership.check,
+    roles.check,
     sessions.check,
     exposure.check,
     cryptography.check,
