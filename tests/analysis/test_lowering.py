@@ -250,10 +250,10 @@ try { a() } catch (e) { b() } finally { c() }
 => Try({a()}, {e = Caught(); b()}, {c()})
 
 x = <a href={u} src="/" id={i} dangerouslySetInnerHTML={h}>text {t} {/* none */} <br/></a>
-=> x <- Opaque(%jsx.href(u), i, %jsx.html(h), t)
+=> x <- Block({%jsx.href(u); i; %jsx.dangerouslySetInnerHTML(h); t; ?})
 
 x = <ui.Card title="t" open {...p}>text <Icon/></ui.Card>
-=> x <- ui.Card({'title': 't', 'open': True, **p, 'children': Icon({})})
+=> x <- %component(ui.Card, {'title': 't', 'open': True, **p, 'children': %component(Icon, {})})
 """
 
 TYPESCRIPT = r"""

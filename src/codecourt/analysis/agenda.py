@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 from codecourt.analysis import ir
 from codecourt.analysis.cues import CHARGED_UNTRACED, INPUT, Cue, Words, words_in
@@ -31,6 +32,7 @@ class Agenda:
         self._engine = engine
         self._passed_over: list[Func | Klass] = []
         self._asked: Words = set()  # the names of functions whose callers we want to see
+        self._passers: Words = set()  # those of them that hand a parameter to a sink
         self._cues: dict[str, dict[bytes, list[Cue]]] = {}
         self._words: dict[object, Words] = {}
         self._runs_seen = 0
@@ -99,35 +101,40 @@ class Agenda:
                     and not self.is_open(defined)
                 ):
                     continue
-                if not self._is_worth_it(defined):
+                interest = self._interest(defined)
+                if interest is None:
                     self._passed_over.append(defined)
                 elif isinstance(defined, Func):
-                    self._attempt(defined.scope.path, partial(engine.explore, defined))
+                    self._attempt(
+                        defined.scope.path, partial(engine.explore, defined, interest == "parameters")
+                    )
                 else:
                     self._attempt(defined.scope.path, partial(members_of, defined))
             if self._ask_for_callers():
                 engine.defined += self._passed_over
                 self._passed_over = []
 
-    def _is_worth_it(self, defined: Func | Klass) -> bool:
+    def _interest(self, defined: Func | Klass) -> Literal["parameters", "body"] | None:
+        """Whether it is worth running; and if so, whether it matters where its parameters go."""
         unit, node = defined.scope.unit, defined.node
         if self._sources.whole or (self.is_library and unit.shipped):
-            return True
+            return "parameters"
         in_file = self._sources.words(unit.path)
         if unit.path not in self._cues:
             self._cues[unit.path] = self._sources.cues(unit.language).in_file(in_file)
         cues = self._cues[unit.path]
         if not cues and self._asked.isdisjoint(in_file):
-            return False
+            return None
         if node not in self._words:
             self._words[node] = words_in(self._sources.encoded(unit.path)[node.start : node.stop])
         words = self._words[node]
-        if unit.shipped and not self._asked.isdisjoint(words):
-            return True
-        if cues and node.decorators and isinstance(defined, Klass):  # they lie outside its span
-            return True
-        found = (cue for word in words & cues.keys() for cue in cues[word])
-        return any(not cue.near or not cue.anchors.isdisjoint(words) for cue in found)
+        found = [
+            cue for word in words & cues.keys() for cue in cues[word] if not cue.near or cue.anchors & words
+        ]
+        if any(cue.sink for cue in found) or (unit.shipped and not self._passers.isdisjoint(words)):
+            return "parameters"
+        decorated = cues and node.decorators and isinstance(defined, Klass)  # those lie outside its span
+        return "body" if found or decorated or (unit.shipped and not self._asked.isdisjoint(words)) else None
 
     def _ask_for_callers(self) -> bool:
         """Of the functions that return input, or that hand a parameter to a sink. Says if any was new."""
@@ -139,11 +146,14 @@ class Agenda:
             returns_input = any(
                 t.origin in _TRACED_BACK and type(t.root) is not Slot for t in run.result.flat.taints
             )
-            if returns_input or (not run.entrances and _passes_on(run, 4)):
+            passes_on = not run.entrances and _passes_on(run, 4)
+            if returns_input or passes_on:
                 name = func.node.name
                 name = func.owner.name if func.owner and name in ("__init__", "constructor") else name
                 if len(name) > 7 or not name.islower() or not func.owner:  # `get` would bring in everything
                     self._asked.add(name.encode())
+                    if passes_on:
+                        self._passers.add(name.encode())
         self._runs_seen = len(runs)
         return len(self._asked) > before
 

@@ -29,6 +29,7 @@ _CONTEXT = {"db-read", "db-write", "db-new", "sql", "log", "responds", "refuses"
 class Cue(NamedTuple):
     anchors: Words  # the file needs one of these, if there are any
     near: bool  # so does the function: requests and their kin go by conventional names
+    sink: bool
     alone: bool  # it counts in tests and examples too
 
 
@@ -50,12 +51,10 @@ class Cues:
             ]
             for row in reasons:
                 anchors = {word.encode() for word in row.cues} or self._anchors_of(symbol)
+                by_name = _root(symbol) in conventional or _root(symbol) == "global"
+                near = by_name and isinstance(row, rows.Source | rows.Route | rows.Mount) and bool(anchors)
                 self._cues[_last(symbol)].append(
-                    Cue(
-                        anchors,
-                        isinstance(row, rows.Source) and _root(symbol) in conventional,
-                        _stands_alone(row),
-                    )
+                    Cue(anchors, near, isinstance(row, rows.Sink), _stands_alone(row))
                 )
 
     def in_file(self, words: Words) -> dict[bytes, list[Cue]]:
@@ -91,8 +90,10 @@ def _opens_or_harms(row: rows.Row) -> bool:
 
 
 def _stands_alone(row: rows.Row) -> bool:
-    return isinstance(row, rows.Sink | rows.Mount) or (
-        isinstance(row, rows.Effect) and row.tag.startswith(("weak-c", "tls"))
+    return (
+        (isinstance(row, rows.Mount) and row.routers == "result")
+        or (isinstance(row, rows.Sink) and not row.raw)
+        or (isinstance(row, rows.Effect) and row.tag.startswith(("weak-c", "tls")))
     )
 
 

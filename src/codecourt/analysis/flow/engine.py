@@ -12,7 +12,7 @@ from codecourt.analysis.flow.frames import Frame, Hit, Run, Unit
 from codecourt.analysis.flow.modules import Modules
 from codecourt.analysis.flow.objects import Func, Klass, Lib
 from codecourt.analysis.flow.taint import Site, Step, Taint
-from codecourt.analysis.flow.values import Value
+from codecourt.analysis.flow.values import UNKNOWN, Value
 from codecourt.analysis.libraries.rows import Origin
 
 if TYPE_CHECKING:
@@ -44,7 +44,7 @@ class Engine:
         self.running: list[ir.Function] = []
         self.shapes: dict[Hashable, int] = {}
 
-    def explore(self, func: Func) -> None:
+    def explore(self, func: Func, follow_parameters: bool = True) -> None:
         """Runs a function as if called from code that we cannot see."""
         if None in func.runs:
             return
@@ -53,7 +53,8 @@ class Engine:
         origin: Origin = "operator" if _is_command(func) else "parameter"
         for param in func.node.params:
             step = Step(Site(run.path, param.start, param.end), "read", param.name)
-            values.append(Value(0, (Taint(origin, (func, param.name), trail=(step,)),)))
+            taint = Taint(origin, (func, param.name), trail=(step,))
+            values.append(Value(0, (taint,)) if follow_parameters else UNKNOWN)
         summaries.interpret(run, func, values)
 
     def top_level(self, unit: Unit) -> Frame:

@@ -311,7 +311,10 @@ def _either_text(a: str, b: str) -> str:
 
 
 def _merged(a: Taints, b: Taints) -> Taints:
-    return distinct(a + b) if a and b and a is not b else a or b
+    if not a or not b or a is b:
+        return a or b
+    new = [taint for taint in b if taint not in a]
+    return distinct([*a, *new]) if new else a
 
 
 def _bounded(member: Value) -> Value:

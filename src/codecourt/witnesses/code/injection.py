@@ -37,7 +37,7 @@ DANGERS = {
     "template-injection": Danger("the source of a template", "assembled"),
     "ldap-injection": Danger("an LDAP filter", "assembled", by_construction=True),
     "xpath-injection": Danger("an XPath query", "assembled", by_construction=True),
-    "xss": Danger("HTML, unescaped", "assembled", stored=True),
+    "xss": Danger("HTML, unescaped", stored=True),
     "path-traversal": Danger("a file path"),
     "ssrf": Danger("the address of a request that the server makes"),
     "open-redirect": Danger("the target of a redirect"),
@@ -120,8 +120,8 @@ def _place(path: Path) -> Site:
 def _paths(hit: Hit, danger: Danger, program: Program, charging: Charging) -> Iterator[Path]:
     value, hazard = hit.value, hit.tag
     assembled = value.text is not None and HOLE in value.text and bool(value.text.strip(HOLE))
-    raw = hazard != "xss" or (isinstance(hit.row, Sink) and hit.row.raw)
-    suspect = raw and (danger.untraced == "always" or (danger.untraced == "assembled" and assembled))
+    suspect = danger.untraced == "always" or (danger.untraced == "assembled" and assembled)
+    suspect |= isinstance(hit.row, Sink) and hit.row.raw and (assembled or not hit.row.target)
     for trace in program.tracer.traces(value, hit.run):
         taint = trace.taint
         strength = _strength(taint, hit, danger, assembled, suspect, program, charging)

@@ -3,7 +3,7 @@
 In a row, `arg` selects the thing operated on, and `key` and `value` what else the operation takes.
 """
 
-from codecourt.analysis.flow.operations import containers, data, functions, questions, text
+from codecourt.analysis.flow.operations import components, containers, data, functions, questions, text
 from codecourt.analysis.flow.operations.registry import OPERATIONS
 
-__all__ = ["OPERATIONS", "containers", "data", "functions", "questions", "text"]
+__all__ = ["OPERATIONS", "components", "containers", "data", "functions", "questions", "text"]

@@ -6,13 +6,7 @@ from codecourt.analysis import ir
 from codecourt.analysis.languages.base import NOTHING, children, first, string_of
 from codecourt.analysis.languages.javascript.expressions import Expressions
 
-_SINKS = {
-    "dangerouslySetInnerHTML": "%jsx.html",
-    "href": "%jsx.href",
-    "src": "%jsx.src",
-    "action": "%jsx.action",
-    "srcDoc": "%jsx.srcDoc",
-}
+_SINKS = frozenset({"dangerouslySetInnerHTML", "href", "src", "action", "srcDoc"})
 
 
 class Jsx(Expressions):
@@ -33,11 +27,11 @@ class Jsx(Expressions):
         spelling = self.text(name)
         if not spelling or (spelling[0].islower() and "." not in spelling):
             parts = [part for part in (*map(_host_value, props), *content) if type(part) is not ir.Const]
-            return ir.Opaque(parts) if parts else NOTHING
+            return ir.Block([*parts, NOTHING]) if parts else NOTHING  # an element is not its text
         if content:
             value = content[0] if len(content) == 1 else ir.Seq(content)
             props.append(ir.Entry(ir.Const("children"), value, tag.end_byte, node.end_byte))
-        return ir.Call(self.lower(name), [ir.Map(props)], [], node.start_byte, node.end_byte)
+        return ir.Call(ir.Name("%component"), [self.lower(name), ir.Map(props)], [], node.start_byte, node.end_byte)
 
     def _prop(self, attribute: Syntax) -> ir.Entry:
         if attribute.type == "jsx_expression":  # {...props}
@@ -52,7 +46,7 @@ class Jsx(Expressions):
 
 
 def _host_value(prop: ir.Entry) -> ir.Node:
-    sink = _SINKS.get(string_of(prop.key))
-    if sink is None or type(prop.value) is ir.Const:
+    name = string_of(prop.key)
+    if name not in _SINKS or type(prop.value) is ir.Const:
         return prop.value
-    return ir.Call(ir.Name(sink, prop.start, prop.end), [prop.value], [], prop.start, prop.end)
+    return ir.Call(ir.Name(f"%jsx.{name}", prop.start, prop.end), [prop.value], [], prop.start, prop.end)
