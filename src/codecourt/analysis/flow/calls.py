@@ -226,10 +226,18 @@ def _promises_safety(name: str) -> bool:
     return _PROMISES_SAFETY.search(name) is not None
 
 
+def _is_seen_through(result: Value, given: Value) -> bool:
+    """Whether we saw which characters the function deals with, and nothing in it that we could not follow."""
+    shown = (result.proof and result.proof.if_true) or NO_GUARDS
+    marks = {mark for each in (*shown.values(), *(t.marks for t in result.flat.taints)) for mark in each}
+    marks -= {mark for taint in given.taints for mark in taint.marks}
+    return bool(marks) and all(any(mark.excludes) for mark in marks)
+
+
 def _claimed(result: Value, call: Invocation) -> Value:
     """A name is no proof, but it is a reason for doubt: such flows end unproven, not convicted."""
     given = blend(call.arguments())
-    if not given.taints:
+    if not given.taints or _is_seen_through(result, given):
         return result
     mark = Mark("claimed", call.site, detail=call.name)
     shown = guards.on_whole(given, mark)

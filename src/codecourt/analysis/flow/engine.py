@@ -11,6 +11,7 @@ from codecourt.analysis.flow import calls, expressions, statements, stores, summ
 from codecourt.analysis.flow.frames import Frame, Hit, Run, Unit
 from codecourt.analysis.flow.modules import Modules
 from codecourt.analysis.flow.objects import Func, Klass, Lib
+from codecourt.analysis.flow.shapes import FIRST_SHAPES
 from codecourt.analysis.flow.taint import Site, Step, Taint
 from codecourt.analysis.flow.values import UNKNOWN, Value
 from codecourt.analysis.libraries.rows import Origin
@@ -42,7 +43,7 @@ class Engine:
         self.runs: list[Run] = []
         self.run_counts: Counter[ir.Function] = Counter()
         self.running: list[ir.Function] = []
-        self.shapes: dict[Hashable, int] = {}
+        self.shapes: dict[Hashable, int] = dict(FIRST_SHAPES)
 
     def explore(self, func: Func, follow_parameters: bool = True) -> None:
         """Runs a function as if called from code that we cannot see."""

@@ -84,14 +84,20 @@ def _map(node: ir.Map, frame: Frame) -> Value:
     fields: dict[Hashable, Value] = {}
     for entry in node.entries:
         value = evaluate(entry.value, frame)
-        key = None if entry.key is None else evaluate(entry.key, frame).key
+        written = UNKNOWN if entry.key is None else evaluate(entry.key, frame)
+        key = written.key
         if key is not None:
             if type(key) is str:
                 stores.announce(key, value, entry, frame)
             fields[key] = value
             continue
         result = mapping(fields) if result is None else merge(result, mapping(fields))
-        result, fields = merge(result, value) if entry.key is None else write(result, None, value), {}
+        result, fields = (
+            merge(result, value)
+            if entry.key is None
+            else write(operators.with_key(result, written), None, value),
+            {},
+        )
     return mapping(fields) if result is None else merge(result, mapping(fields))
 
 

@@ -89,6 +89,7 @@ class Frame:
 
     __slots__ = (
         "altered",
+        "assigned",
         "breaks",
         "continues",
         "endings",
@@ -119,6 +120,7 @@ class Frame:
         self.live = True
         self.loops = 0
         self.altered: set[str] = set()  # names whose objects were changed in place
+        self.assigned: dict[str, Value] | None = None  # inside a `try`: all the input that each name has held
         self.breaks: list[State] = []
         self.continues: list[State] = []
         self.endings: list[tuple[State, Value]] = []

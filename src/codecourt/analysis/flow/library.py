@@ -42,7 +42,10 @@ def call_library(lib: Lib, call: Invocation) -> Value:
         elif type(row) is rows.Sanitiser:
             data = blend(call.pick(row.arg) or call.inputs(), f"{call.name}()")
             mark = Mark("sanitiser", call.site, row.mask, frozenset(row.escapes), call.name)
-            result = marked(data, mark).but(doubt=data.doubt & ~row.mask)
+            proof = (
+                call.args[0].proof if call.args and row.mask == rows.EVERY_HAZARD else None
+            )  # `bool(match)`
+            result = marked(data, mark).but(doubt=data.doubt & ~row.mask, proof=proof)
         elif type(row) is rows.Model:
             name = call.first(row.name)
             subject = call.subject = Subject((name and name.literal) or "", call.site, _class_in(name))

@@ -7,7 +7,7 @@ from enum import IntEnum
 
 from codecourt.analysis.flow.objects import Bound, Func, Hook, Lib, Ref
 from codecourt.analysis.flow.taint import Taints
-from codecourt.analysis.flow.values import HARMLESS, UNKNOWN, Value
+from codecourt.analysis.flow.values import HARMLESS, NONE, UNKNOWN, Value
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
 
 _EXACT_BYTES = 2000  # how much of a function's text may be interpreted for exact arguments
@@ -72,6 +72,17 @@ def shape(value: Value, shapes: dict[Hashable, int]) -> int:
         key = (value.doubt, origins, refs, value.text, value.const, value.firm, members)
         value.shape = shapes.setdefault(key, len(shapes) + 1)
     return value.shape
+
+
+def _number_shared_values() -> dict[Hashable, int]:
+    shapes: dict[Hashable, int] = {}
+    for value in (UNKNOWN, HARMLESS, NONE):
+        shape(value, shapes)
+    return shapes
+
+
+# These values outlive an audit and remember their numbers, so every audit's table starts with them.
+FIRST_SHAPES = _number_shared_values()
 
 
 def by_origin(taints: Taints) -> dict[str, Taints]:

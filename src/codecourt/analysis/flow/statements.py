@@ -123,8 +123,11 @@ def loop(node: ir.Loop, frame: Frame) -> Value:
 
 def attempt(node: ir.Try, frame: Frame) -> Value:
     before, ends = frame.save(), list[State]()
+    outer, assigned = frame.assigned, dict[str, Value]()
+    frame.assigned = assigned
     execute(node.body, frame)
-    interrupted = State(frame.env.copy(), before.guards)
+    lost = {name: value for name, value in assigned.items() if frame.env.get(name) is not value}
+    interrupted = State(frame.env | lost, before.guards)
     frame.leave(ends)
     frame.resume([before, interrupted])  # the body may have stopped anywhere
     failed = frame.save()
@@ -132,8 +135,14 @@ def attempt(node: ir.Try, frame: Frame) -> Value:
         frame.resume([State(failed.env.copy(), failed.guards)])
         execute(handler, frame)
         frame.leave(ends)
+    if (
+        lost and node.final and ends and outer is None
+    ):  # only the outermost, or the work doubles at each level
+        frame.resume([failed])
+        execute(node.final, frame)
     frame.resume(ends or [failed])
     execute(node.final, frame)
+    frame.assigned = None if outer is None else outer | assigned
     frame.live = frame.live and bool(ends)
     return NONE
 

@@ -21,6 +21,8 @@ def assign(node: ir.Assign, value: Value, frame: Frame) -> None:
     target = node.target
     if type(target) is ir.Name:
         announce(target.id, value, node, frame)
+        if frame.assigned is not None and value.taints:
+            frame.assigned[target.id] = join(frame.assigned.get(target.id, value), value)
         if node.declares:
             frame.env[target.id] = value
         else:

@@ -46,8 +46,9 @@ def bind(func: Func, call: Invocation, receiver: Value | None) -> list[Value]:
             position = len(args)
         elif param.kind == "keywords":
             value = mapping() if call.spread is None else collection(call.spread)
-            for name in keywords.keys() - {other.name for other in node.params} if keywords else ():
-                value = write(value, name, keywords[name])
+            for name in keywords:
+                if all(name != other.name for other in node.params):
+                    value = write(value, name, keywords[name])
         elif position < len(args):
             value = args[position]
             position += 1

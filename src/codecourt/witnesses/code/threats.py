@@ -29,6 +29,8 @@ def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> b
         taint.origin == "stored" and key_of(taint) in ("id", "pk")
     ):
         return False
+    if source_of(taint) == "flask request path" and _has_one_address(trace, program):
+        return False
     if taint.origin == "archive":
         return hazard == "path-traversal"
     if hazard == "path-traversal" and taint.trail and taint.trail[0].name == "%request.FILES":
@@ -60,6 +62,16 @@ def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> b
         checked = any(each.password_check or each.data for each in _handlings(trace, program, charging))
         return not checked and not re.search("next|return|redirect|lang|theme|locale", hit.label, re.I)
     return True
+
+
+def _has_one_address(trace: Trace, program: Program) -> bool:
+    """A route with no variable part is reached by one path only. Shared middleware sees every path."""
+    func = trace.top.func
+    own = [each for each in program.endpoints if func and each.func.node is func.node]
+    reached = own + program.endpoints_reaching(trace.top)
+    return bool(reached) and not any(
+        re.search(r"[<*(]", each.url) or any(layer.shared for layer in each.layers) for each in reached
+    )
 
 
 def _may_be_a_map(taint: Taint) -> bool:

@@ -193,7 +193,8 @@ class Expressions(Lowering):
             if not part.is_named or part.is_extra:
                 position += part.type == ","
             elif part.type == "rest_pattern":
-                steps.append(self.bind(first(part), whole, node, declares))
+                rest = ir.Slice(whole, ir.Const(position), None) if kind == "array_pattern" else whole
+                steps.append(self.bind(first(part), rest, node, declares))
             elif kind == "array_pattern":
                 item = ir.Index(whole, ir.Const(position), *part.byte_range)
                 steps.append(self.bind(part, item, node, declares))

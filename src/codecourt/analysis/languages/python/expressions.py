@@ -271,7 +271,7 @@ class Expressions(Lowering):
         counted = True  # positions are known until a starred target has taken its share
         for i, part in enumerate(children(target)):
             if self.source.startswith(b"*", part.start_byte):
-                value, counted = whole, False
+                value, counted = ir.Slice(whole, ir.Const(i), None), False
             else:
                 value = ir.Index(whole, ir.Const(i), *part.byte_range) if counted else ir.Element(whole)
             steps.append(self.bind(part, value, node))
