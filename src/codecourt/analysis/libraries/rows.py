@@ -124,7 +124,7 @@ class Route(Row, kw_only=True):
     """Registers handlers. If the call names none, it returns a decorator that does."""
 
     style: str
-    url: str = "0"
+    url: str = "0"  # a selector, or `%keys` if the handlers come in nested maps whose keys name them
     handlers: str = "1:"
     methods: str = "%name"  # a selector, `%name` for the callee's own name, or fixed words after `=`
     middleware: str = ""
@@ -144,6 +144,7 @@ class Style(Struct, kw_only=True, forbid_unknown_fields=True):
 
     params: list[str] = []  # the library types of the first parameters
     others: Literal["input", "plain", "unknown"] = "unknown"  # plain: input, unless declared as an object
+    supplied: list[str] = []  # the names of other parameters that the framework fills, and not the client
     wrapping: bool = False  # middleware is given the handler, and returns what is called
     returns_html: bool = False
     forgeable: bool = True  # another site can make a browser call the handler

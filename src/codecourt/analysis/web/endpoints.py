@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from codecourt.analysis import ir
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Run, Unit
 from codecourt.analysis.flow.invocation import Invocation, describe
-from codecourt.analysis.flow.members import class_member, lineage_of
+from codecourt.analysis.flow.members import class_member, lineage_of, members_of
 from codecourt.analysis.flow.objects import Func, Instance, Klass, Lib, Module, Subject, functions_in
 from codecourt.analysis.flow.registrations import Mounting, Registration
 from codecourt.analysis.flow.taint import HOLE, Site
@@ -199,16 +200,13 @@ def expand(endpoint: Endpoint) -> Iterator[Endpoint]:
 
 def _of_class(endpoint: Endpoint, klass: Klass) -> Iterator[Endpoint]:
     layers = [*endpoint.layers, *_class_layers(klass)]
-    found = {
-        name: value
-        for name in endpoint.style.methods
-        if (value := class_member(klass, name)) and functions_in(value)
-    }
+    methods = _handler_names(endpoint.style, klass)
+    found = {name: value for name in methods if (value := class_member(klass, name)) and functions_in(value)}
     for name, value in found.items():
-        if not endpoint.style.methods[name]:
+        if not methods[name]:
             layers += [*_wrappers(value), Layer(value, functions_in(value)[0].site)]
     for name, value in found.items():
-        if method := endpoint.style.methods[name]:
+        if method := methods[name]:
             yield replace(
                 endpoint,
                 methods=(method,),
@@ -217,6 +215,15 @@ def _of_class(endpoint: Endpoint, klass: Klass) -> Iterator[Endpoint]:
                 klass=klass,
                 layer_runs=[],
             )
+
+
+def _handler_names(style: Style, klass: Klass) -> dict[str, str]:
+    """The style's methods, where a name such as `resolve_*` stands for the members that fit it."""
+    return {
+        name: method
+        for pattern, method in style.methods.items()
+        for name in (fnmatch.filter(members_of(klass), pattern) if "*" in pattern else [pattern])
+    }
 
 
 def _class_layers(klass: Klass) -> list[Layer]:
@@ -241,6 +248,8 @@ def _wrappers(handler: Value) -> list[Layer]:
 
 def _entries(registration: Registration) -> list[tuple[str, list[Value]]]:
     """The URLs with their handlers: one, or a table of pairs."""
+    if registration.row.url == "%keys":
+        return [entry for table in registration.handlers for entry in _by_key("", table)]
     pairs = [
         (_text(pair.members()[0]), pair.members()[1:2])
         for table in registration.handlers
@@ -248,6 +257,12 @@ def _entries(registration: Registration) -> list[tuple[str, list[Value]]]:
         if pair.length and pair.members()[0].text is not None
     ]
     return pairs or [(_text(registration.call.first(registration.row.url)), registration.handlers)]
+
+
+def _by_key(url: str, table: Value) -> list[tuple[str, list[Value]]]:
+    if table.fields is None:
+        return [(url, [table])]
+    return [entry for key, value in table.fields.items() for entry in _by_key(f"{url}/{key}", value)]
 
 
 def _methods(registration: Registration) -> tuple[str, ...]:

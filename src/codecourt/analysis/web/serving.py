@@ -61,7 +61,7 @@ def _call(callee: Value, endpoint: Endpoint, frame: Frame, depth: int = 0) -> Va
 
 
 def _argument(param: ir.Param, func: Func, endpoint: Endpoint, frame: Frame, depth: int) -> Value:
-    if endpoint.style.others == "unknown":
+    if endpoint.style.others == "unknown" or param.name in endpoint.style.supplied:
         return UNKNOWN
     engine = frame.engine
     extras = [
