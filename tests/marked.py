@@ -29,6 +29,12 @@ def check_marks(root, rules=None):
     case = codecourt.audit(root, only=["code"])
     assert [witness.failure for witness in case.coverage.witnesses] == [None]
     assert not [skip for skip in case.coverage.skipped if "fault of ours" in skip.reason]
-    found = {(each.path, each.line, each.rule, each.outcome.value) for each in case.findings if each.rule in rules}
-    assert sorted(each for each in found if each[3] == "convicted" or each in expected) == sorted(expected)
+    found = {
+        (place.path, place.line, finding.rule, finding.outcome.value)
+        for finding in case.findings
+        if finding.rule in rules
+        for place in (finding, *finding.others)
+    }
+    judged = {each for each in found if each[3] == "convicted" or each in expected}
+    assert judged == expected, f"unexpected: {sorted(judged - expected)}; missing: {sorted(expected - judged)}"
     return case

@@ -45,6 +45,7 @@ class Agenda:
         self._serve(list(conventional_endpoints(sources, engine)))
         self._follow_up()
         self._serve(list(unregistered_handlers(engine, self.endpoints.values())))
+        self._serve_again()
         self.is_library = len(self.endpoints) <= _LIBRARYS_OWN_ROUTES and sources.publishes_a_package()
         if self.is_library:
             engine.defined += [*self._passed_over, *(run.func for run in engine.runs if run.func)]
@@ -89,6 +90,28 @@ class Agenda:
                 self.endpoints[endpoint.key] = endpoint
                 self._attempt(endpoint.func.scope.path, partial(serve, endpoint, self._engine))
 
+    def _serve_again(self) -> None:
+        """What one handler keeps in a global, those that ran before it must see too."""
+        names = {name.encode() for name in self._engine.filled_globals}
+        if not names:
+            return
+        stale = [
+            run for run in self._engine.runs if run.func and not names.isdisjoint(self._words_of(run.func))
+        ]
+        for run in stale:  # grows with the callers
+            if run.func and run.func.runs:
+                run.func.runs.clear()
+                stale += [entrance.caller for entrance in run.entrances if entrance.caller.func]
+        for endpoint in self.endpoints.values():
+            if not endpoint.func.runs:
+                self._attempt(endpoint.func.scope.path, partial(serve, endpoint, self._engine))
+
+    def _words_of(self, defined: Func | Klass) -> Words:
+        node = defined.node
+        if node not in self._words:
+            self._words[node] = words_in(self._sources.encoded(defined.scope.path)[node.start : node.stop])
+        return self._words[node]
+
     def _explore(self) -> None:
         """Runs what has a cue; then, while that raises questions for its callers, what may call it."""
         engine = self._engine
@@ -125,9 +148,7 @@ class Agenda:
         cues = self._cues[unit.path]
         if not cues and self._asked.isdisjoint(in_file):
             return None
-        if node not in self._words:
-            self._words[node] = words_in(self._sources.encoded(unit.path)[node.start : node.stop])
-        words = self._words[node]
+        words = self._words_of(defined)
         found = [
             cue for word in words & cues.keys() for cue in cues[word] if not cue.near or cue.anchors & words
         ]

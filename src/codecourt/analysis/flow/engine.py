@@ -40,6 +40,7 @@ class Engine:
         self.mountings: list[Mounting] = []
         self.defined: deque[Func | Klass] = deque()  # waiting to be explored, if nothing calls them
         self.classes: list[Klass] = []
+        self.filled_globals: set[str] = set()  # top-level names in which a function has stored input
         self.runs: list[Run] = []
         self.run_counts: Counter[ir.Function] = Counter()
         self.running: list[ir.Function] = []

@@ -7,8 +7,18 @@ from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.modules import exports_of
 from codecourt.analysis.flow.objects import Bound, Func, Instance, Klass, Lib, Module, Ref, Subject, is_known
-from codecourt.analysis.flow.taint import ANY_KEY, Site, Step, Taint
-from codecourt.analysis.flow.values import UNKNOWN, Value, collection, join, join_all, of, read
+from codecourt.analysis.flow.taint import ANY_KEY, Mark, Site, Step, Taint
+from codecourt.analysis.flow.values import (
+    UNKNOWN,
+    VARIES,
+    Value,
+    collection,
+    join,
+    join_all,
+    marked,
+    of,
+    read,
+)
 from codecourt.analysis.libraries.catalogue import CALLED
 from codecourt.analysis.libraries.rows import EVERY_HAZARD, Origin
 
@@ -62,6 +72,8 @@ def _member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> V
         data = read(value, name)
         if not found:
             return data
+        if type(value.refs[0]) is Instance and _is_number(found[0]):  # the model's class has converted it
+            return marked(data, Mark("sanitiser", frame.site(node), EVERY_HAZARD, detail="a number"))
         if found[0].taints and len(found) == 1:
             same = value.taints and value.taints[0].origin == found[0].taints[0].origin == "stored"
             return value.but(refs=found[0].refs, fields=None) if same else found[0]
@@ -226,6 +238,16 @@ def _arguments(func: Func, frame: Frame) -> Value:
         return collection(join_all(frame.env.get(param.name, UNKNOWN) for param in func.node.params))
     step = Step(func.site, "read", "arguments")
     return UNKNOWN.but(taints=(Taint("parameter", (func, "arguments"), trail=(step,)),))
+
+
+def _is_number(declared: Value) -> bool:
+    if declared.const is not VARIES:
+        return isinstance(declared.const, int | float)
+    return (
+        not (declared.doubt or declared.refs or declared.taints)
+        and declared.text is None
+        and declared.fields is None
+    )
 
 
 def _implicit(node: ir.Name, scope: Frame) -> Value | None:

@@ -12,7 +12,8 @@ from codecourt.analysis.libraries.rows import EVERY_HAZARD
 
 _EXACT_BYTES = 2000  # how much of a function's text may be interpreted for exact arguments
 _MOST_COARSE_RUNS = 8
-_MOST_RUNS_WITH_CALLBACKS = 300
+_LEAST_RUNS_WITH_CALLBACKS = 40
+_CALLBACK_BYTES = 120_000  # a small wrapper may be given every handler there is
 _MINOR_ORIGINS = frozenset({"operator", "error", "parameter", "random", "digest"})
 
 
@@ -30,7 +31,7 @@ def detail_for(runs: int, size: int, recursive: bool) -> Detail:
         return Detail.EXACT
     if runs < _MOST_COARSE_RUNS and not recursive:
         return Detail.COARSE
-    return Detail.FLAT if runs < _MOST_RUNS_WITH_CALLBACKS else Detail.BARE
+    return Detail.FLAT if runs < max(_LEAST_RUNS_WITH_CALLBACKS, _CALLBACK_BYTES // size) else Detail.BARE
 
 
 def blurred(value: Value, detail: Detail) -> Value:
@@ -42,6 +43,16 @@ def blurred(value: Value, detail: Detail) -> Value:
     if not taints and not refs:
         return UNKNOWN if flat.doubt or flat.taints else HARMLESS
     return Value(EVERY_HAZARD if flat.doubt or len(taints) < len(flat.taints) else 0, taints, refs)
+
+
+def input_only(receiver: Value, otherwise: Value) -> Value:
+    """Keeps apart the fields that hold input, or a query builder's arguments would become its SQL."""
+    kept = {
+        key: item.collapsed().but(refs=())
+        for key, item in (receiver.fields or {}).items()
+        if "request" in item.origins()
+    }
+    return UNKNOWN.but(refs=otherwise.refs, fields=kept, size=len(kept) + 1) if kept else otherwise
 
 
 def coarse(value: Value) -> Value:

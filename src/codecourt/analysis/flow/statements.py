@@ -40,10 +40,17 @@ def branch(node: ir.If, frame: Frame, wanted: bool = True) -> Value:
         if frame.live:
             values.append(value)
         frame.leave(ends)
+        if truth and test.taints:
+            refused = any(
+                type(event) is Hit and event.tag in ("raise", "refuses") for event in events[position:]
+            )
     frame.resume(ends)
     if test.taints:
         decisive = len(ends) < 2 or bool(node.then and node.orelse and not wanted)
-        events.insert(position, Hit("gate" if decisive else "test", frame.site(node), frame.run, test))
+        events.insert(
+            position,
+            Hit("gate" if decisive else "test", frame.site(node), frame.run, test, "refuses" * refused),
+        )
     return join_all(values) if wanted else NONE
 
 

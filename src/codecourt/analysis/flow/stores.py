@@ -97,6 +97,8 @@ def _set_name(name: str, value: Value, frame: Frame, in_place: bool) -> None:
     old = scope.env.get(name)
     if old is None and scope is not frame and name != ir.EXPORTS:
         env[name] = value
+    if scope.parent is None and "request" in value.origins() and not (old and "request" in old.origins()):
+        frame.engine.filled_globals.add(name)
     # We cannot tell whether, or when, this function runs: the old value stays possible.
     scope.env[name] = (
         value

@@ -7,8 +7,8 @@ from codecourt.analysis.flow.conditions import verdict
 from codecourt.analysis.flow.frames import Entrance, Frame, Hit, Run, Slot, State
 from codecourt.analysis.flow.guards import NO_GUARDS, Guards, Proof
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.objects import Func, Instance
-from codecourt.analysis.flow.shapes import Detail, blurred, by_origin, detail_for, shape
+from codecourt.analysis.flow.objects import Func, Instance, functions_in, is_known
+from codecourt.analysis.flow.shapes import Detail, blurred, by_origin, detail_for, input_only, shape
 from codecourt.analysis.flow.taint import Step, Taint, Taints, distinct
 from codecourt.analysis.flow.values import (
     NONE,
@@ -28,6 +28,7 @@ from codecourt.analysis.flow.values import (
 
 _DEEPEST_CALL = 48
 _MOST_RUNS = 600
+_MOST_IDLE_RUNS = 6
 _MOST_ENTRANCES = 200
 
 
@@ -76,13 +77,15 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
     detail = detail_for(engine.run_counts[node], node.stop - node.start + 1, node in engine.running)
     if detail is not Detail.EXACT:
         values = [blurred(value, detail) for value in values]
-        if detail is Detail.FLAT and func.owner and given[0].fields and node not in engine.running:
-            values[0] = blurred(given[0], Detail.COARSE)  # or a query builder's arguments become its SQL
+        if detail is Detail.FLAT and func.owner and node not in engine.running:
+            values[0] = input_only(given[0], values[0])
         if not values[0].refs and func.owner:
             values[0] = values[0].but(refs=any_receiver(func).refs)
     key = tuple([shape(value, shapes) for value in values])
     run = func.runs.get(key)
-    if run is None and engine.run_counts[node] >= _MOST_RUNS:
+    if run is None and engine.run_counts[node] >= (
+        _MOST_RUNS if _may_see_input(func, values) else _MOST_IDLE_RUNS
+    ):
         return join(blend(values), UNKNOWN), {}
 
     inputs: list[Taints] = []
@@ -107,6 +110,13 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
             for position, value in changed.items()
         }
     return result, changed
+
+
+def _may_see_input(func: Func, values: list[Value]) -> bool:
+    """False for a closure that nothing of interest is given to, or in reach of."""
+    if func.scope.parent is None or any(value.flat.taints or is_known(value) for value in values[1:]):
+        return True
+    return any(value.flat.taints or functions_in(value) for value in func.scope.env.values())
 
 
 def interpret(run: Run, func: Func, values: list[Value]) -> None:

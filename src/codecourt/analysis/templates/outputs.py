@@ -114,6 +114,8 @@ class Outputs:
             if "." in hit.label or "->" in hit.label or keys:  # else the field has no name that we know
                 fields = (field_of(hit.label), *keys)
                 marks += [Mark("unfilled", hit.site)] * (not any(field in self._filled for field in fields))
+            elif taint.trail and "Cursor" in taint.trail[0].name and not self._filled.by_sql:
+                marks.append(Mark("unfilled", hit.site))
         return tuple(marks)
 
 

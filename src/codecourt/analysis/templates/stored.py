@@ -8,6 +8,7 @@ from functools import cached_property
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.sources import Sources
 from codecourt.analysis.templates.files import TemplateFiles
+from codecourt.analysis.web.data import access_by
 
 _FIELD = re.compile(r"""([A-Za-z_]\w*+)(?!\()|\[["'](\w+)["']\]|"[^"]*"|'[^']*'|\[\w*\]""")
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])")
@@ -49,6 +50,12 @@ class FilledFields:
 
     def __contains__(self, field: str) -> bool:
         return _spelling(field) in self._names
+
+    @cached_property
+    def by_sql(self) -> bool:
+        """Whether any SQL statement stores input."""
+        accesses = filter(None, map(access_by, self._engine.hits.get("sql", ())))
+        return any(access.writes and "request" in access.hit.value.origins() for access in accesses)
 
     @cached_property
     def _names(self) -> set[str]:

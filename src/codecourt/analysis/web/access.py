@@ -23,6 +23,10 @@ ROLE_WORDS = re.compile(
     r"admin|role|staff|superuser|perm|privilege|scope|\bcan|authori[sz]e|manager|moderator", re.I
 )
 _NOT_A_LOGIN = re.compile(r"csrf|xsrf|flash|theme|locale|lang|cart|message|next|return", re.I)
+_IS_LOGGED_IN = re.compile(
+    r"\(?\s*[\w.$:>()-]*(authenticated|check|logged_?in|signed_?in|user(_?id)?)(\(\))?\s*(\)?$|&&|and\b)",
+    re.I,
+)
 _NAMES = {
     "login": re.compile(
         r"auth(?!or\b)|log(ged)?_?in|signed_?in|protect|guard|jwt|token|api_?key|current_?(\w+_)?user|require_?(user|session)",
@@ -68,10 +72,10 @@ def access_of(endpoint: Endpoint, conduct: Conduct, engine: Engine, sources: Sou
     names = []
     for layer, run in endpoint.layer_runs:
         names.append(_name_of(layer, sources))
-        for control in _of_layer(layer, names[-1], run, conduct):
+        for control in _of_layer(layer, names[-1], run, conduct, sources):
             controls.setdefault(control, layer.site)
     if endpoint.run is not None:
-        for control, site in _of_code(endpoint.run, conduct, in_handler=True):
+        for control, site in _of_code(endpoint.run, conduct, sources, in_handler=True):
             controls.setdefault(control, site)
     controls = _by_url(endpoint, engine) | controls
     for control in ("login", "role", "csrf", "rate-limit"):
@@ -114,7 +118,7 @@ def _matches(listed: Value, endpoint: Endpoint) -> bool:
     return not patterns or any(fnmatchcase(url, each) or each == f"{url}/**" for each in patterns)
 
 
-def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct) -> Iterator[str]:
+def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct, sources: Sources) -> Iterator[str]:
     described = False
     for ref in layer.value.refs:
         if type(ref) is Lib:
@@ -123,18 +127,20 @@ def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct) -> Iterator[s
             described |= bool(tags)
     refuses = any(conduct.hits(run, "raise", "refuses", depth=2 if layer.shared else 5))
     if refuses or not layer.shared:  # middleware for every route may merely look the user up
-        yield from (control for control, _ in _of_code(run, conduct, in_handler=not layer.shared))
+        yield from (control for control, _ in _of_code(run, conduct, sources, in_handler=not layer.shared))
     # Where we cannot see what it does, or see only that it can refuse, its name has to serve.
     if not described and (refuses or not functions_in(layer.value)):
         named = [control for control, words in _NAMES.items() if words.search(name)]
         yield from (["csrf"] if "csrf" in named else named)
 
 
-def _of_code(run: Run, conduct: Conduct, in_handler: bool) -> Iterator[tuple[str, Site]]:
+def _of_code(run: Run, conduct: Conduct, sources: Sources, in_handler: bool) -> Iterator[tuple[str, Site]]:
     direct = {event for event in run.events if type(event) is Run}
     for hit in conduct.hits(run, "gate", *_BY_TAG, depth=5):
         if hit.tag != "gate":
             yield _BY_TAG[hit.tag], hit.site
+        elif hit.label == "refuses" and _IS_LOGGED_IN.match(sources.text(hit.site)):
+            continue  # it turns away those who are logged in, as a login page does
         elif (in_handler and _is_within(hit, direct)) or not conduct.tags(hit.run).isdisjoint(
             ("raise", "refuses")
         ):

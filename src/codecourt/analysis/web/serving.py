@@ -20,7 +20,8 @@ _DEEPEST_DEPENDENCY = 6
 
 
 def serve(endpoint: Endpoint, engine: Engine) -> None:
-    for layer in list(endpoint.layers):
+    endpoint.layer_runs.clear()
+    for layer in endpoint.layers:
         _pass_through(layer, endpoint, engine)
     frame = engine.top_level(endpoint.unit)
     endpoint.run = frame.run
@@ -73,7 +74,6 @@ def _argument(param: ir.Param, func: Func, endpoint: Endpoint, frame: Frame, dep
         if extra.taints:
             return extra
         layer = Layer(extra, Site(func.scope.path, param.start, param.end))
-        endpoint.layers.append(layer)
         return _pass_through(layer, endpoint, engine, depth + 1) if depth < _DEEPEST_DEPENDENCY else UNKNOWN
     declared = UNKNOWN if param.type is None else typed(UNKNOWN, param.type, func.scope)
     is_object = declared.refs and (type(declared.refs[0]) is Lib or endpoint.style.others == "plain")

@@ -28,7 +28,7 @@ _HARMLESS = re.compile(
 )
 _PASSWORD_ITSELF = re.compile(r"\b(password|passwd|pwd|pass)\d?\b(?! (reset|token))")
 _NAME_LITERAL = re.compile(rb"""["'][^\s"']{4,80}["']""")
-_MAKES_TEST_DATA = re.compile(r"\b(seed|mock|fake|factor(y|ies)|fixture|demo|benchmark)s?\b")
+_MAKES_TEST_DATA = re.compile(r"\b(seed|mock|fake|factor(y|ies)|fixture|demo)s?\b")
 
 
 class Clue(NamedTuple):
@@ -87,7 +87,8 @@ def _judge(
     inputs = [Clue(program.sources.text(each.site), each.site) for each in fed]
     inputs += [Clue(" ".join(taint.path), taint.trail[0].site) for taint in taints]
     harmless = _first(_HARMLESS, clues + inputs)
-    secret = None if harmless else _first(_SECURITY, clues)
+    alone = not any(step.action == "built" for taint in taints for step in taint.trail)  # not merely a salt
+    secret = None if harmless else _first(_SECURITY, clues + inputs * alone)
     sent = next((taint for taint in taints if taint.origin == "request"), None)
 
     def proven(rule: str, message: str, clue: Clue) -> Charge:
@@ -112,7 +113,7 @@ def _judge(
         if harmless:
             statement = f"It serves for a `{harmless.name}`, which protects nothing."
             message, fact = f"{message}.", charging.fact(FactKind.NOT_SECURITY_USE, statement, harmless.site)
-        elif sent and not sent.before and is_intact(sent):
+        elif sent and is_intact(sent) and alone:
             message += ", and is given request input, for which an attacker can craft collisions."
             fact = charging.flow(FactKind.INPUT_REACHES, message, sent, hit.site)
         else:

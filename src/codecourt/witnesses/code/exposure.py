@@ -97,9 +97,9 @@ def _may_hash(hit: Hit, program: Program) -> bool:
     if subject is None or subject.klass is None:
         return bool(program.hits("password-hash"))
     node = subject.klass.node
-    return not _HASHING.isdisjoint(
-        words_in(program.sources.encoded(subject.klass.scope.path)[node.start : node.stop])
-    )
+    source = words_in(program.sources.encoded(subject.klass.scope.path)[node.start : node.stop])
+    only_a_schema = b"SQLModel" in program.sources.words(subject.klass.scope.path) and b"table" not in source
+    return only_a_schema or not _HASHING.isdisjoint(source)
 
 
 def _is_on_record(hit: Hit) -> bool:

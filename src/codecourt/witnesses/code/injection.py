@@ -243,7 +243,7 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
     if strength >= Strength.DOUBTED:
         facts += charging.exposure(path.trace.top)
     charge = charging.charge(hit.tag, place, hit.run if place == hit.site else path.trace.top, message, facts)
-    if target:  # a template that prints one record or request in several places
+    if target and hit.tag == "xss":  # a template that prints one record or request in several places
         return charge.model_copy(update={"group": f"{place.path} {taint.trail[0].site}"})
     return charge
 

@@ -97,7 +97,8 @@ def _pollution(program: Program) -> Found:
         calls_itself = re.compile(rf"\b{re.escape(outer.node.name or '%')}\(")
         merges = calls_itself.search(body) and re.search(rf"(?<![\w.]){holder}\[[^\]]*\](?!\s*=[^=])", body)
         walks = re.search(rf"\b{holder}\s*=\s*\(?{holder}\[", body)
-        if "__proto__" in body or not (merges or walks or _NESTED_KEYS.search(target)):
+        fresh = re.search(rf"const {holder}\b[^=\n]*= {{", body)  # a copy is made, not a merge
+        if "__proto__" in body or fresh or not (merges or walks or _NESTED_KEYS.search(target)):
             continue
         for trace in _inputs(hit, program, intact=False):
             found = defence(trace.taint, "prototype-pollution")

@@ -24,6 +24,12 @@ from codecourt.analysis.libraries.rows import Behaviour
 
 
 @operation
+def _open(call: Invocation, row: Behaviour) -> Value:
+    """A file, which is known by its path. What is read from it is not."""
+    return UNKNOWN.but(fields={"%path": Value(0, text=the(call, row.arg).text)})
+
+
+@operation
 def _same(call: Invocation, row: Behaviour) -> Value:
     """The input, near enough that a check on one holds for the other."""
     value = the(call, row.arg, HARMLESS)

@@ -127,6 +127,9 @@ def _replace_first(call: Invocation, row: Behaviour) -> Value:
 
 @operation
 def _substitute(call: Invocation, row: Behaviour) -> Value:
+    pattern, text = the(call, row.key).literal, the(call, row.arg).flat
+    if pattern is not None and text.taints:
+        call.record("matched", text.but(text=pattern))
     limited = "count" in call.keywords
     return _replaced(call, row, frozenset() if limited else _found_by(the(call, row.key)))
 

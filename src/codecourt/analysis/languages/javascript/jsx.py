@@ -31,7 +31,9 @@ class Jsx(Expressions):
         if content:
             value = content[0] if len(content) == 1 else ir.Seq(content)
             props.append(ir.Entry(ir.Const("children"), value, tag.end_byte, node.end_byte))
-        return ir.Call(ir.Name("%component"), [self.lower(name), ir.Map(props)], [], node.start_byte, node.end_byte)
+        return ir.Call(
+            ir.Name("%component"), [self.lower(name), ir.Map(props)], [], node.start_byte, node.end_byte
+        )
 
     def _prop(self, attribute: Syntax) -> ir.Entry:
         if attribute.type == "jsx_expression":  # {...props}
