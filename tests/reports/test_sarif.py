@@ -6,7 +6,9 @@ import pytest
 
 from codecourt.record import Change, Outcome, Skip, Suppression
 from codecourt.reports import render, sarif
+from codecourt.vault import Vault
 from tests.reports.cases import case, exhibit, finding
+from tests.vault.fakes import snapshot_of
 
 
 def run_of(judged):
@@ -114,3 +116,13 @@ def test_too_large_a_log_loses_the_least_severe(monkeypatch):
     run = run_of(judged)
     assert run["results"][0]["properties"]["security-severity"] == "9.9"
     assert f"The {100 - len(run['results'])} least severe" in notifications(run)[0]
+
+
+@pytest.mark.parametrize(
+    "before", ["a = 1; " * 100, 'password = "a-rather-long-one-7"; '], ids=["long", "masked"]
+)
+def test_columns_that_the_quote_has_moved_are_left_out(before):
+    snapshot = snapshot_of({"app.py": before + "run(x)"})
+    place = Vault(snapshot).mask(snapshot.files["app.py"].exhibit(len(before), len(before) + 6))
+    [result] = run_of(case(finding(place=place)))["results"]
+    assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 1, "endLine": 1}

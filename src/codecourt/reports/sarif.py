@@ -12,6 +12,7 @@ from codecourt.record import Case, Change, Exhibit, Finding, Rule, Severity
 from codecourt.reports.inert import inert
 from codecourt.reports.sorting import to_fix
 from codecourt.reports.wording import failures, notices
+from codecourt.vault.excerpt import has_source_columns
 
 Json = dict[str, Any]
 
@@ -115,12 +116,9 @@ def _step(step: Exhibit, folder: str) -> Json:
 
 
 def _location(place: Exhibit, folder: str) -> Json:
-    region = {
-        "startLine": place.line,
-        "startColumn": place.column,
-        "endLine": place.end_line,
-        "endColumn": place.end_column,
-    }
+    region = {"startLine": place.line, "endLine": place.end_line}
+    if has_source_columns(place):
+        region |= {"startColumn": place.column, "endColumn": place.end_column}
     return {"physicalLocation": _artifact(place.path, folder) | {"region": region}}
 
 

@@ -7,8 +7,14 @@ from codecourt.record import Exhibit
 from codecourt.vault.sighting import Span
 
 MASK = "********"
+_CUT = "…"
 _WIDEST = 400  # characters of a line that is still shown whole
 _MARGIN = 100
+
+
+def has_source_columns(exhibit: Exhibit) -> bool:
+    """Whether a masked exhibit's columns, which count in its quote, are those of the file too."""
+    return MASK not in exhibit.quote and _CUT not in exhibit.quote
 
 
 def united(spans: Iterable[Span]) -> list[Span]:
@@ -55,7 +61,7 @@ def requoted(exhibit: Exhibit, lines: Sequence[MaskedLine]) -> dict[str, object]
         first, last = index == 0, index == len(texts) - 1
         left = max(0, start - _MARGIN) if first else 0
         right = min(left + _WIDEST - 2, end + _MARGIN if last else len(text), len(text))
-        texts[index] = "…" * (left > 0) + text[left:right] + "…" * (right < len(text))
+        texts[index] = _CUT * (left > 0) + text[left:right] + _CUT * (right < len(text))
         shift = left - 1 if left else 0
         start = start - shift if first else start
         end = min(end, right) - shift if last else end
