@@ -9,7 +9,8 @@ BY_PATH = {
         spec/openapi.yaml static/js/chart.js migrations/env.py routes/vendor/a.js""",
     "test": """tests/a.py shop/tests/views.py test_a.py a_test.py conftest.py shop/tests.py __mocks__/a.js
         a.test.tsx a.spec.js a.e2e-spec.ts e2e/a.ts fixtures/a.json a_test.go testdata/a.go CartTest.php
-        src/test/java/com/example/A.java spec/a.spec.js integration-tests/a.py .env.test""",
+        src/test/java/com/example/A.java spec/a.spec.js integration-tests/a.py .env.test
+        src/main/webapp/a.spec.ts internal/testutil/a.go config/mail.mock.ts""",
     "example": "examples/blog/views.py docs/conf.py samples/a.go Button.stories.tsx .env.example",
     "vendored": "vendor/a.js pkg/_vendor/tests/a.py third_party/a/b.go",
     "generated": "a_pb2.py a.pb.go yarn.lock package-lock.json a.js.map __generated__/a.ts",
@@ -76,3 +77,15 @@ def test_packages_that_pip_put_beside_the_source():
 
 def test_a_demo_that_is_all_the_code_is_the_project():
     assert assign({"README.md": "", "demo/app.py": ""})["demo/app.py"] == "source"
+
+
+@pytest.mark.parametrize(
+    ("path", "beside", "expected"),
+    [
+        ("shop-samples/cart/app.yml", "shop-samples/pom.xml", "example"),
+        ("blood-samples/list.ts", "blood-samples/form.ts", "source"),
+        ("api/v2/test/helper.go", "api/v2/test/cart_test.go", "test"),
+    ],
+)
+def test_a_folder_is_known_by_what_it_holds(path, beside, expected):
+    assert role(path, beside=[beside]) == expected

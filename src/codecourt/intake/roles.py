@@ -16,7 +16,8 @@ _FOLDER_ROLES = {
         Role.VENDORED: "vendor vendors _vendor vendored third_party third-party thirdparty 3rdparty .yarn",
         Role.GENERATED: "__generated__ generated-sources",
         Role.TEST: "test tests testing __tests__ __test__ __mocks__ __fixtures__ __snapshots__ testdata "
-        "test_data test-data testutils test_utils test-utils unittests e2e cypress fixtures spec specs",
+        "test_data test-data testutil testutils test_utils test-utils unittests e2e cypress "
+        "fixtures spec specs",
         Role.EXAMPLE: "example examples _examples sample samples demo demos doc docs docs_src .storybook",
     }.items()
     for name in words.split()
@@ -26,7 +27,7 @@ _TEST_FOLDER = re.compile(
 )
 _TEST_FILE = re.compile(
     r"(test_.*|.*_tests?|tests?|conftest)\.py|.*_test\.go|.*_(spec|test)\.rb"
-    r"|(.*[.-](test|spec|e2e)|.*\.cy|test|setupTests|(jest|vitest)\.setup)\.[cm]?[jt]sx?"
+    r"|(.*[.-](test|spec|e2e)|.*\.(cy|mock)|test|setupTests|(jest|vitest)\.setup)\.[cm]?[jt]sx?"
     r"|\w*[a-z0-9](Tests?|TestCase)\.(java|kt|php)|\.env\.test(ing)?(\.local)?"
 )
 _EXAMPLE_FILE = re.compile(r".+\.(example|sample|stories)(\.\w+)?|\.env[.-](dist|template|example|sample)")
@@ -39,7 +40,9 @@ _APPLICATION_FILE = re.compile(
 # Below these, a folder's name is a URL or a feature: routes/vendor/, pages/api/test/.
 _FEATURE_PARENTS = frozenset({"pages", "routes", "api", "controllers", "views", "templates", "modules"})
 _UNMISTAKABLE = re.compile(r"tests|examples|testdata|_.*|\..*|.*party")
-_PROJECT_FILES = frozenset({"package.json", "pyproject.toml", "setup.py", "go.mod", "composer.json"})
+_PROJECT_FILES = frozenset(
+    {"package.json", "pyproject.toml", "setup.py", "go.mod", "composer.json", "pom.xml", "build.gradle"}
+)
 _JVM_PACKAGE = re.compile(r"^package[ \t]+([\w.]+)", re.MULTILINE)
 
 
@@ -88,7 +91,7 @@ class _Layout:
             return Role.MINIFIED
         if provenance.is_generated(path, text):
             return Role.GENERATED
-        if placed is not Role.SOURCE or "/src/main/" in f"/{path}":
+        if placed is not Role.SOURCE or (name.endswith(names.JVM) and "/src/main/" in f"/{path}"):
             return placed
         if _TEST_FILE.fullmatch(name):
             return Role.TEST
@@ -116,9 +119,13 @@ class _Layout:
             return Role.SOURCE  # package names: com/example/, org/shop/samples/
         if self._is_build_output(name, inside, beside):
             return Role.GENERATED
+        if name.endswith(("-samples", "-examples")) and inside & _PROJECT_FILES:
+            return Role.EXAMPLE  # a module of its own, named after the project
         role = Role.TEST if _TEST_FOLDER.fullmatch(name) else _FOLDER_ROLES.get(name, Role.SOURCE)
         if role is Role.SOURCE or _UNMISTAKABLE.fullmatch(name):
             return role
+        if name == "test" and any(entry.endswith("_test.go") for entry in inside):
+            return role  # in Go a folder is never a route
         if any(map(_APPLICATION_FILE.fullmatch, inside)) and not any(map(_TEST_FILE.fullmatch, inside)):
             return Role.SOURCE
         if _FEATURE_PARENTS.intersection(parent.lower().split("/")) and not beside & _PROJECT_FILES:
