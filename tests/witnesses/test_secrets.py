@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from codecourt import audit
 from codecourt.intake.snapshot import Role
 from codecourt.record import FactKind, Severity
 from codecourt.witnesses.base import Scene
@@ -115,6 +116,22 @@ def test_a_credential_is_proven_by_its_use(path, text, rule, scope):
         ("a.yml", "password: ${{ secrets.DB }}\nsecret: '{{ vault }}'\ntoken: $TOKEN\nuse_password: true"),
         ("a.json", '{"password": {"type": "string"}, "jsonwebtoken": "^9.0.2"}'),
         ("locales/de.json", '{"password": "Kennwort"}'),
+        ("assets/text/sv-SE.json", '{"password": "Lösenord"}'),
+        ("web/copy/nl.yml", "password: Wachtwoord"),
+        ("ui/form.i18n.fi.json", '{"password": "Salasana"}'),
+        ("places.json", r'{"PW": "Palaos", "PW-010": "Angaur", "a": {"PW": "\u5e15\u52b3"}}'),
+        ("a.ts", "x = {oldPassword: 'form.old-password'}; row.jwtSecret.key = 'jwtSecret'"),
+        ("a.ts", "enum Column { secretHash = 'secret_hash' }; const secret = 'hook_' + draw()"),
+        ("a.html", '<viewer [password]="typed()" [attr.data-secret]="seed"></viewer>'),
+        ("a.vue", '<Viewer :password="typed" v-model:secret="seed" />'),
+        ("a.php", "echo $form->password('repeat', $old); $row['password'] = '**hidden**';"),
+        ("a.py", 'if SECRET_KEY == "changeme": stop()\nif user.password == "LDAP": ask()'),
+        ("a.js", "new Sequelize('shop', 'username', 'password')"),
+        ("package.json", '{"password-hash": "^2.0.1"}'),
+        ("a.yml", 'secret: "%env(SIGNER)%"\nimagePullSecret: registry\nexistingSecret: shop-db'),
+        ("a.sh", 'SECRET_KEY=$(LANG=C draw 50)\necho "${DB_PASSWORD:+given}"'),
+        ("a.go", 'EnvClientSecret = "SHOP_CLIENTSECRET"\nPAGE_RESETPASSWORD = "resetpasswd"'),
+        ("pom.xml", "<password>${db-plugin.password}</password>"),
         ("package-lock.json", f'{{"key": "{RANDOM}"}}'),
         (".env", "DB_PASSWORD=\nPORT=80"),
         ("a.py", f'HEADER = "{key_lines()[0]}"'),
@@ -152,6 +169,12 @@ def test_what_is_plainly_no_secret_is_not_charged(path, text):
         (".env", f"NEXT_PUBLIC_API_KEY={GOOGLE}", Role.SOURCE, TOKEN, "doubtful"),
         ("a.ts", "f(import.meta.env.VITE_OPENAI_API_KEY)", Role.SOURCE, CLIENT, "proven"),
         ("app/x/route.ts", "f(process.env.NEXT_PUBLIC_JWT_SECRET)", Role.SOURCE, CLIENT, "doubtful"),
+        ("a.twig", f'<code>"access_token": "{RANDOM}"</code>', Role.SOURCE, TOKEN, "doubtful"),
+        ("a.js", 'hint("sms://Account:AuthToken@Number")', Role.SOURCE, URL, "excused"),
+        ("Dockerfile", "RUN SECRET_KEY=dummy make assets", Role.SOURCE, KEY, "doubtful"),
+        ("values.schema.yaml", f"password: {WORD}", Role.SOURCE, PASSWORD, "excused"),
+        ("man/shop.1", f'Try "password={WORD}".', Role.SOURCE, PASSWORD, "excused"),
+        ("a.py", 'PW = "sunshine-7"', Role.SOURCE, PASSWORD, "proven"),
         ("a.log", f'"GET /in?user=ann&password={WORD} HTTP/1.1"', Role.SOURCE, PASSWORD, "doubtful"),
         ("a.txt", f"Then call find(password='{WORD}').", Role.SOURCE, PASSWORD, "doubtful"),
         ("a.txt", f"Database password: '{WORD}'", Role.SOURCE, PASSWORD, "proven"),
@@ -196,6 +219,9 @@ ACCOUNTS = [f'add(name="u{n}", password="{WORD}{n}")\n' for n in range(3)]
         ("a.py", f'jwt.encode(c, "{WORD}")' + "\n" * 30 + f'jwt.decode(t, "{WORD}")', 1),
         (".env", "".join(f"{name}_PASSWORD={WORD}\n" for name in ("DB", "SMTP", "FTP")), 3),
         ("settings.py", "".join(ACCOUNTS), 3),
+        ("a.yml", "".join(f"- email: u{n}\n  password: {WORD}{n}\n" + "  a: b\n" * 30 for n in range(3)), 1),
+        ("a.json", "".join(f'{{"username" : "u{n}", "password": "{WORD}{n}"}},' for n in range(3)), 1),
+        ("a.yml", "".join(f"- host: h{n}\n  username: u\n  password: {WORD}{n}\n" for n in range(3)), 3),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -210,9 +236,51 @@ def test_one_value_is_charged_under_one_rule():
     assert (first.rule, first.group) == (second.rule, second.group) == (URL, "a.py#2")
 
 
-def test_a_local_database_is_marked_as_development():
-    [charge] = hear({"a.py": f'u = "mysql://shop:{WORD}@localhost/shop"'}).charges
-    assert FactKind.DEVELOPMENT_ONLY in kinds(charge)
+@pytest.mark.parametrize(
+    ("path", "text", "severity"),
+    [
+        ("a.py", f'u = "mysql://shop:{WORD}@localhost/shop"', "low"),
+        ("a.py", f'u = "mysql://shop:{WORD}@db.shop.io/shop"', "high"),
+        ("a.py", 'u = "postgres://postgres:postgres@db/shop"', "low"),
+        ("a.py", 'u = "postgres://postgres:postgres@db.shop.io/shop"', "high"),
+        ("a.py", 'p = os.getenv("DB_PASSWORD", "shop")', "low"),
+        ("a.py", 'p = os.getenv("ADMIN_PASSWORD", "shop")', "high"),
+        ("a.py", 'k = os.getenv("SECRET_KEY", "dev")', "high"),
+        ("compose.mysql.yml", "JWT_SECRET: replace-me", "low"),
+        (
+            "stacks/basic.yml",
+            "services:\n  db:\n    image: pg\n    environment:\n      PASSWORD: shop",
+            "low",
+        ),
+        ("compose.prod.yml", "DB_PASSWORD: shop", "high"),
+        ("compose.yml", f"JWT_SECRET: {RANDOM}", "high"),
+        ("bin/start-db.sh", "docker run -e POSTGRES_PASSWORD=shop pg", "low"),
+        ("bin/start-db.sh", f"docker run -e POSTGRES_PASSWORD={WORD} pg", "high"),
+        ("bin/deploy.sh", "docker run -e POSTGRES_PASSWORD=shop pg", "high"),
+        ("Vagrantfile", "mysql -u root -pshop", "low"),
+        ("a.py", 'class TestingConfig(Base):\n    A = 1\n\n    SECRET_KEY = "abc"', "low"),
+        ("a.py", 'class TestingConfig: ...\nclass Live:\n    SECRET_KEY = "abc"', "high"),
+        ("a.py", 'class TestingConfig:\n    A = 1\nSECRET_KEY = "abc"', "high"),
+        ("Taskfile.yml", "DB_PASSWORD: shop", "low"),
+        ("playwright.config.ts", f"use({{password: '{WORD}'}})", "low"),
+        ("ops/local-stack/idp.yaml", f"clientSecret: {RANDOM}", "low"),
+        ("auth/local/strategy.ts", f"use({{secret: '{RANDOM}'}})", "high"),
+        ("ci/deploy.sh", f"export SSH_PASSWORD={WORD}", "high"),
+        (".env", "SECRET_KEY=change-this", "low"),
+        (".env", f"SECRET_KEY={WORD}", "high"),
+        (".env.local", f"MAIL_API_KEY={RANDOM}", "high"),
+        ("dev-values.yml", f"token: {github_token()}", "high"),
+        ("tests/tls.key", "\n".join(key_lines()), "low"),
+        ("tests/a.py", f'u = "mysql://shop:{RANDOM}@db/shop"', "low"),
+        ("tls.key", "\n".join(key_lines()), "high"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_only_what_opens_a_deployed_system_is_high(tmp_path, path, text, severity):
+    (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / path).write_text(text)
+    [finding] = audit(tmp_path, only=["secrets"]).findings
+    assert (finding.outcome, finding.severity) == ("convicted", severity)
 
 
 def test_test_passwords_do_not_flood_the_record():

@@ -65,6 +65,7 @@ _CONSTANT = re.compile(
 )
 _DECLARES = re.compile(r"\s*+(?:\w+ ){0,2}(?:def|function|const|let|var) ")
 _REQUEST = re.compile(r"\s*+(?:self\.)?req(?:uest)?\s*+,")
+_FIELD_NAMES = re.compile(r"""(["'])username\1, ?\1password$""")
 _DEEPEST = 6  # brackets
 _REACH = 1000  # characters of one call or row that are read
 
@@ -103,6 +104,8 @@ def _calls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
         if span := literal_at(text, lead.end()):
             if callee == "login" and span[1] - span[0] < 8 and not literal_at(text, starts[0]):
                 continue  # a framework's login(user, "backend")
+            if _FIELD_NAMES.search(text, start, span[1]):
+                continue
             if found := sight(text, *span, kind, Use.PASSED, callee.rstrip(" =")):
                 yield found
         elif variable := _VARIABLE.match(text, lead.end()):

@@ -44,6 +44,7 @@ _DSN = re.compile(r"""(?:(?<=["'`=])[\w.-]{1,60}:|jdbc:oracle:\w+:\w+/)(?P<value
 _ILLUSTRATIVE = re.compile(
     r"(?i)(?:db[_-]?|my)?(?:user(?:name)?|login):(?:db[_-]?|my)?(?:pass(?:word|wd)?|pwd?)"
 )
+_TOKEN_NAME = re.compile(r"(?i)(?:auth|api|access)[_-]?(?:token|key)")
 _NO_HOST = re.compile(r"(?i)(?:.*\.)?example\.(?:com|org|net)|host(?:name)?")
 
 
@@ -59,7 +60,8 @@ def _urls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
             shown = _ILLUSTRATIVE.fullmatch(f"{url['user']}:{url['value']}") or _NO_HOST.fullmatch(
                 url["host"]
             )
-            yield replace(found, look=Look.FILL_IN) if shown and found.look is Look.STOCK else found
+            filler = (shown and found.look is Look.STOCK) or _TOKEN_NAME.fullmatch(found.value)
+            yield replace(found, look=Look.FILL_IN) if filler else found
 
 
 def _driver_strings(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:

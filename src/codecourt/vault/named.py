@@ -46,14 +46,15 @@ _GETTER = _syntax(rf"""(?:{_LOOKUP}|\.get\w{{0,12}}|env\.str)\(~["']$""")
 _SETTER = _syntax(
     r"""\b(?i:define|set|put|add|setdefault|(?:set|put|add)_?(?:env|property|item|header|requestheader))\(~["']$"""
 )
-_SETTER_NAME = re.compile(r"(?:^|\.)(?:set|with)[A-Z_]|(?:^|\.)(?:password|secret)$")
+_SETTER_NAME = re.compile(r"(?:^|\.)(?:(?:set|with)[A-Z_]|(?P<builder>password|secret)$)")
+_BINDING = re.compile(r"(?:^|\s)(?:\[|(?:v-\w+)?:)$")
 _COMPARED_FIRST = re.compile(r"""["']([^"'\n]{1,100})["'](?: ?[=!]==? ?|\.equals\()[\w.$\[(>'"-]{0,60}$""")
 
 _ELEMENT = _syntax(
     r"""(?:["']|[ ][^<>\n]{0,100}+)?>(?:<!\[CDATA\[)?(?P<value>(?:[^<\n\]]|\](?!\]>))++)(?:\]\]>)?</"""
 )
 _SHELL_DEFAULT = _syntax(
-    r"""(?:["']?[ ]?[:=][ ]?["']?\$\{[\w.]{1,80})?:[-=]?(?P<value>[^\s}$?][^\s{}]*+)\}"""
+    r"""(?:["']?[ ]?[:=][ ]?["']?\$\{[\w.]{1,80})?:[-=]?(?P<value>[^\s}$?+][^\s{}]*+)\}"""
 )
 _NEXT_LINE = _syntax(r"""["']?\n[ ]{1,40}value:[ ]{1,8}["']?(?P<value>[^\s"'][^\n"']*+)""")
 _BLOCK = _syntax(r":[ ][|>][+-]?\n(?P<indent>[ ]{1,40}+)(?P<value>.++(?:\n(?P=indent).++)*+)")
@@ -97,6 +98,8 @@ def _quoted(text: str, end: int, name: str, before: str) -> tuple[Use, Span] | N
         return Use.FALLBACK, default.span("value")
     if before.endswith(("? '", '? "', "?'", '?"', "? ")):
         return None  # the colon that follows belongs to a conditional
+    if text.startswith(('="', ']="'), end) and _BINDING.search(before[-20:]):
+        return None  # Angular and Vue quote an expression here
     for use, lead in _LEADS:
         if (match := lead.match(text, end)) and (span := _literal(text, match.end())):
             if kind_of(match.groupdict().get("variable") or "") not in (None, Kind.UNCLEAR):
@@ -109,8 +112,13 @@ def _quoted(text: str, end: int, name: str, before: str) -> tuple[Use, Span] | N
         if _SETTER.search(before):
             return Use.ASSIGNED, span
         return (Use.FALLBACK, span) if _GETTER.search(before) else None
-    if text.startswith("(", end) and _SETTER_NAME.search(name) and (span := _literal(text, end + 1)):
-        return Use.PASSED, span
+    if (
+        text.startswith("(", end)
+        and (setter := _SETTER_NAME.search(name))
+        and (span := _literal(text, end + 1))
+    ):
+        draws_a_field = setter["builder"] and text.startswith(",", span[1] + 1)
+        return None if draws_a_field else (Use.PASSED, span)
     if ("==" in before or "!=" in before or ".equals" in before) and (
         match := _COMPARED_FIRST.search(before)
     ):

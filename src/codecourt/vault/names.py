@@ -13,7 +13,8 @@ _WORD = re.compile(r"[Ss]3|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _NAME_BEFORE = re.compile(r"[\w-]{0,80}(?:\.[\w-]{1,40}){0,4}")
 _SUFFIX = re.compile(rf"(?: (?:{_SUFFIXES}|b|v))+$")
 _KINDS = {
-    Kind.UNCLEAR: r"\b(?:public|pub|publishable|anon|site) (?:api )?(?:key|token)",
+    Kind.UNCLEAR: r"\b(?:public|pub|publishable|anon|site) (?:api )?(?:key|token)"
+    r"|\b(?:pull|existing|tls) secret(?: \w+)*",  # the name of a Kubernetes object
     Kind.PASSWORD: r"pass ?(?:word|wd|phrase|code)|\w ?pwd|^pwd"
     r"|\b(?:db|user|admin|root|smtp|ftp|ssh|require|store|key)?(?:pass|pw)",
     Kind.TOKEN: r"(?:client|consumer|api|oauth|access|aws|s3) ?secret(?: key)?"

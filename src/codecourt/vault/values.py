@@ -9,8 +9,8 @@ from codecourt.vault.sighting import Kind, Look, Sighting, Use
 _JUDGED = 200  # characters of a value that are enough to judge it by
 
 _REFERENCE = re.compile(
-    r"""\$\{[\w.]+\}$ | \$\w*(?i:pass|pw|secret|token|key)[A-Za-z_]*$ | \$[A-Z_][A-Z\d_]*$
-      | \$\d$ | \$\{\{ | \$\([\w-]+[ )] | %\w+%$ | :[a-z_]+$
+    r"""\$\{(?:\w+|[\w-]+\.[\w.-]+)\}$ | \$\w*(?i:pass|pw|secret|token|key)[A-Za-z_]*$ | \$[A-Z_][A-Z\d_]*$
+      | \$\d$ | \$\{\{ | \$\([\w-]+[ )=] | %\w+%$ | %env\( | :[a-z_]+$
       | %(?:\(\w+\))?[sdrvq]$ | \?$ | \{\w*\}$ | \{\w+[.(].*\}$ | @\w+@$ | __\w+__$
       | \{\{ | \{% | <[%?] | \{\$ | \\\( | !\w+[ ]
       | (?:process\.env|import\.meta|os\.environ|ENV\[|ENC[(\[]|env[(:]|vault:|op://|arn:aws:|secretsmanager:)""",
@@ -21,7 +21,7 @@ _INTERPOLATION = re.compile(
     r"|\{[A-Za-z_][\w.]*(?:\}|\(\)|\[(?:['\"]|$)|\($)|[ :=]%s|[ :]\$\w+$"
 )
 _FILL_IN = re.compile(
-    r"""^<.*>$ | ^\[.*\]$ | \.\.\.$ | … | x{4} | \*{3} | (?<![a-z])your
+    r"""^<(?:.*>|[a-z]+)$ | ^\[.*\]$ | \.\.\.$ | … | x{4} | \*{3} | (?<![a-z])your
       | (?<![a-z])(?:insert|enter|paste|put)[ _-]
       | [ _-]here$ | placeholder | redacted | ^(?:todo|tbd|fixme|unset|not[ _-]?set|n/a)$""",
     re.VERBOSE | re.IGNORECASE,
@@ -35,14 +35,15 @@ _STOCK = re.compile(
     re.IGNORECASE,
 )
 _SWITCH = re.compile(
-    r"(?:true|false|yes|no|on|off|null|none|nil|undefined|required|optional|-?\d{1,2})[,;]?|[\W_]{0,7}|(.)\1*(?<!\w)",
+    r"(?:true|false|yes|no|ok|on|off|null|none|nil|undefined|required|optional|-?\d{1,2})[,;]?|[\W_]{0,7}|(.)\1*(?<!\w)",
     re.I,
 )
 _ORDINARY = re.compile(
     r"""(?:[a-z]+://|~?\.{0,2}/[a-z.:{]|[A-Z]:\\)[a-z\d\W_]*[\w./-]{0,12}$
       | [\w./-]+\.(?:html?|[jt]sx?|py|php|json|ya?ml|txt|pem|key|crt|png|svg)$
-      | [\#.$@][a-z][a-zA-Z_-]*$ | [a-z_]+(?:\.[A-Za-z_]+)+$ | [a-z_]+(?:[|:][\w:,]+)*\|[\w:,|]+$
-      | \^.*\$$ | <\w+[ >].*>$
+      | [\#.$@][a-z][a-zA-Z_-]*$ | [a-z_]+(?:\.[A-Za-z_-]+)+$ | [a-z_]+(?:[|:][\w:,]+)*\|[\w:,|]+$
+      | \^.*\$$ | <\w+[ >].*>$ | [~^]?\d+\.\d+\.\d+$ | [a-z]+[_:]$ | \*+[a-z]+\*+$
+      | (?:LDAP|OIDC|OAUTH|SAML|SSO|x-oauth-basic)$  # stands where an account has no password
       | (?:string|str|text|varchar|boolean|bool|int|integer|number|object
          |function|hidden|hashed|bearer|basic)(?:\(\d*\))?$""",
     re.VERBOSE,
@@ -53,8 +54,10 @@ _PHRASE = re.compile(r"[A-Za-z]+(?:[ _.:/-]+[A-Za-z]+)*:?")
 _SENTENCE = re.compile(
     r"[A-Z][a-z']*,? .*|(?:[^\W\d]+[,']? ){4}.*|.* [a-z]+[.:?!]|[A-Z][a-z]+[.:] ?|[^\x00-\x7f]{2}\D*"
 )
+_PALAU = re.compile(r"PW(?:-\d+)?=(?:\\u\w{4}|[^\d\\])+")  # in a table of countries or regions
 _ENV_NAME = re.compile(r"[A-Z][A-Z\d]*(?:_[A-Z\d]+)+")
 _CREDENTIAL_WORD = re.compile(r"\b(?:pass(?:word|wd|phrase)?s?|pwd|secrets?|tokens?|(?:api)?keys?|auth\w*)\b")
+_NAMES_A_CREDENTIAL = re.compile(rf"{_CREDENTIAL_WORD.pattern}|(?:secret|token|password)$")
 _HEX = re.compile(r"[\da-fA-F-]+")
 _LETTER_RUN = re.compile(r"[A-Z]?[a-z]{4,}|(?<![A-Za-z\d])[A-Z]{3,}(?![A-Za-z\d])")
 
@@ -120,19 +123,23 @@ def is_ordinary(value: str, name: str, kind: Kind) -> bool:
     head = value[:_JUDGED]
     if _ORDINARY.match(head) or (_MESSAGE_KEY.fullmatch(head) and kind is not Kind.KEY):
         return True
+    if _PALAU.fullmatch(f"{name}={head}"):
+        return True
     own, named = words(head), words(name.rpartition(".")[2])
-    if kind is Kind.KEY and (" " in named or (name.islower() and not _SENTENCE.fullmatch(head))):
-        # People make keys of sentences, and of the word "secret" itself.
-        return bool(_PHRASE.fullmatch(head)) and own == named and not head.islower()
+    if _PHRASE.fullmatch(head) and " " in own and own in words(name) and not head.islower():
+        return True
+    is_key = kind is Kind.KEY and not named.endswith("hash")
+    if is_key and (" " in named or (name.islower() and not _SENTENCE.fullmatch(head))):
+        return False  # people make keys of sentences, and of the word "secret" itself
     if _FILL_IN.search(head) and " " not in head:
         return False
-    if _SENTENCE.fullmatch(head) or (_ENV_NAME.fullmatch(head) and _CREDENTIAL_WORD.search(own)):
+    if _SENTENCE.fullmatch(head) or (_ENV_NAME.fullmatch(head) and _NAMES_A_CREDENTIAL.search(own)):
         return True
     if not _PHRASE.fullmatch(head):
         return False
     if kind is Kind.PASSWORD and " " not in head:
         return own == named or bool(
-            re.fullmatch(r"(?:new|old|current|confirm|reset|change|forgot) password", own)
+            re.fullmatch(r"(?:new|old|current|confirm|reset|change|forgot) ?passw(?:or)?d", own)
         )
     return bool(_CREDENTIAL_WORD.search(own)) and "secret" not in own.replace(named, "")
 

@@ -10,6 +10,7 @@ from codecourt.vault.files import has_bare_values, holds_credentials
 from codecourt.vault.names import words
 from codecourt.witnesses.secrets.quoting import is_commented, is_displayed, is_in_prose
 from codecourt.witnesses.secrets.setting import Setting
+from codecourt.witnesses.secrets.throwaway import is_throwaway
 
 Ground = tuple[FactKind, str]
 
@@ -35,6 +36,7 @@ _CIRCUMSTANCES = {
     Setting.TEST: (FactKind.TEST_CODE, "The file sets up tests."),
     Setting.ILLUSTRATION: (FactKind.EXAMPLE_CODE, "The file is a document, or a template to copy."),
 }
+_THROWAWAY = (FactKind.DEVELOPMENT_ONLY, "Its file, name or host marks it as made for a local or test setup.")
 _PUBLIC_NAME = re.compile(r"\b(?:public|pub|publishable|anon|site|search) (?:api )?(?:key|token)$")
 _HARMLESS_NAME = re.compile(
     r"\b(?:page|pagination|next|prev|continuation|cursor|sync|csrf|xsrf|csrfmiddleware|cancel|cache|idempotency|object"
@@ -45,11 +47,8 @@ _ABOUT_A_PASSWORD = re.compile(
     r"|require|label|msg|message|error|err|field|column|col|param|attr|header|route|url|path|type|icon|id|event|action)\b"
 )
 _ENUM_MEMBER = re.compile(r"(?:[A-Z][a-z]+)+=[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}")
-_DEVELOPMENT_NAME = re.compile(r"\b(?:dev|development|local|test|testing|debug)\b")
 _DECOY_NAME = re.compile(r"\b(?:dummy|fake|mock|example|sample)\b")
 _COMMAND = re.compile(r"""["']? [\w./-]{1,80} """)
-_COMPOSE_FILE = re.compile(r"(?:^|/)(?:docker-)?compose\.ya?ml$")
-_LOCAL_HOST = re.compile(r"@(?:tcp\()?(?:localhost|127\.0\.0\.1|\[::1\])(?![\w.-])")
 _DIGEST = re.compile(r"(?i)[\da-f]{32}|[\da-f]{40}|[\da-f]{64}|[\da-f]{128}")
 _PASSWORD_FILE = re.compile(r"passwd$")
 _SERVICE = re.compile(r"(?i)host|connect|\bport\b|database|client|://")
@@ -81,10 +80,8 @@ def accuse(file: File, found: Sighting, setting: Setting) -> Accusation | None:
     else:
         message = _USES[found.use if found.name else Use.WRITTEN].format(name=found.name, noun=noun)
         grounds = _by_use(file, found, setting, message)
-        if grounds and _for_development(file, found, setting):
-            grounds.append(
-                (FactKind.DEVELOPMENT_ONLY, "Its file, name or host marks it as a development setting.")
-            )
+        if grounds and is_throwaway(file, found, setting):
+            grounds.append(_THROWAWAY)
     if grounds and file.role is Role.SOURCE and setting in _CIRCUMSTANCES:
         grounds.append(_CIRCUMSTANCES[setting])
     return Accusation(rule, message, tuple(grounds)) if grounds else None
@@ -102,6 +99,8 @@ def _by_format(found: Sighting, noun: str, setting: Setting) -> list[Ground]:
         grounds = [(FactKind.REAL_FORMAT, f"The value has the form of {_a(noun)}.")]
     if found.look is not Look.RANDOM:
         grounds.append((FactKind.PLACEHOLDER, "The value is filler that only shows the format."))
+    if found.kind is Kind.PRIVATE_KEY and setting is Setting.TEST:
+        grounds.append(_THROWAWAY)  # anyone can make one, where a token takes a real account
     if provider and provider.public:
         grounds.append((FactKind.PUBLIC_BY_DESIGN, f"Its issuer means {_a(noun)} to be public."))
     if provider and provider.sandbox:
@@ -143,6 +142,8 @@ def _by_use(file: File, found: Sighting, setting: Setting, use: str) -> list[Gro
         return [(FactKind.UNTRACED, "The value is quoted in text, and nothing here shows that it is in use.")]
     if found.kind is Kind.UNCLEAR and found.look in (Look.RANDOM, Look.CHOSEN):
         return [proof if holds_credentials(file.path) or (random and _is_constant(found.name)) else doubt]
+    if not random and _for_one_build_step(file, found):
+        return [doubt]
     commented = is_commented(file, found)
     if found.look in (Look.FILL_IN, Look.STOCK):
         grounds = [proof, (FactKind.PLACEHOLDER, "The value is a placeholder or a well-known default.")]
@@ -155,9 +156,7 @@ def _by_use(file: File, found: Sighting, setting: Setting, use: str) -> list[Gro
             )
         return grounds
     worded_token = found.kind is Kind.TOKEN and found.value.isalpha() and found.use is Use.ASSIGNED
-    if _DECOY_NAME.search(name) or (
-        not random and (commented or worded_token or _for_one_build_step(file, found))
-    ):
+    if _DECOY_NAME.search(name) or (not random and (commented or worded_token)):
         return [doubt]
     return [proof]
 
@@ -171,9 +170,11 @@ def _is_no_secret(found: Sighting, name: str) -> bool:
         )
     if found.kind is Kind.PASSWORD and _ENUM_MEMBER.fullmatch(f"{found.name}={found.value}"):
         return True
+    own_name = found.name.rpartition(".")[2]
+    if found.use is Use.COMPARED and _is_constant(own_name) and found.look in (Look.FILL_IN, Look.STOCK):
+        return True  # a check that the setting is no longer at its default
     worded = (" " in found.value or not any(map(str.isdigit, found.value))) and found.look is not Look.RANDOM
-    own_name = words(found.name.rpartition(".")[2])
-    return worded and found.use is not Use.PASSED and bool(_ABOUT_A_PASSWORD.search(own_name))
+    return worded and found.use is not Use.PASSED and bool(_ABOUT_A_PASSWORD.search(words(own_name)))
 
 
 def _works_as_written(found: Sighting) -> bool:
@@ -205,16 +206,6 @@ def _for_one_build_step(file: File, found: Sighting) -> bool:
 
 def _is_constant(name: str) -> bool:
     return name.isupper() and "_" in name
-
-
-def _for_development(file: File, found: Sighting, setting: Setting) -> bool:
-    local = found.kind is Kind.CONNECTION and _LOCAL_HOST.match(file.text, found.end)
-    container = (
-        found.kind is not Kind.KEY and found.look is not Look.RANDOM and _COMPOSE_FILE.search(file.path)
-    )
-    return setting is Setting.DEVELOPMENT or bool(
-        local or container or _DEVELOPMENT_NAME.search(words(found.name))
-    )
 
 
 def _a(noun: str) -> str:

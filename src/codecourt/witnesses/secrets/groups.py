@@ -11,13 +11,17 @@ from codecourt.vault.names import words
 SHORTEST_RUN = 3
 NEARBY = 12  # lines, so that each account can be a record with a field to a line
 
-_CONFIG = re.compile(
-    r"(?i)\.(?:json|toml|xml)$|(?:^|/)(?:config|settings)/|(?:config(?:uration)?|settings)[^/]*$"
-)
+_DATA = (".json", ".yml", ".yaml")
+_PERSON = re.compile(r"(?i)\b(?:e-?mail|user_?name|login)\W? ?:")
+_SERVICE = re.compile(r"(?i)(?:host|server|\bport|database|\burl)\W? ?:")
+_CONFIG = re.compile(r"(?i)\.(?:toml|xml)$|(?:^|/)(?:config|settings)/|(?:config(?:uration)?|settings)[^/]*$")
 
 
 def groups(file: File, secrets: Sequence[Sighting]) -> dict[int, str]:
     """Group names by each secret's start. They are numbered, as nothing published may derive from a value."""
+    if file.path.endswith(_DATA) and not holds_credentials(file.path):
+        users = [found.start for found in secrets if _is_of_an_account(found) and _is_of_a_user(file, found)]
+        return dict.fromkeys(users, f"{file.path}#0") if len(users) >= SHORTEST_RUN else {}
     if has_bare_values(file.path) or holds_credentials(file.path) or _CONFIG.search(file.path):
         return {}  # each entry is a setting of its own
     numbers = {found.start: n for n, run in enumerate(_runs(file, secrets)) for found in run}
@@ -40,3 +44,9 @@ def _is_of_an_account(found: Sighting) -> bool:
     """`DB_PASSWORD` and `SMTP_PASSWORD` open different services, however close they stand."""
     names_a_service = " " in words(found.name.rpartition(".")[2])
     return found.kind is Kind.PASSWORD and (found.use in (Use.SEEDED, Use.PASSED) or not names_a_service)
+
+
+def _is_of_a_user(file: File, found: Sighting) -> bool:
+    """Whether its record describes a person. One that has an address is a service's login."""
+    record = file.text[max(0, found.start - 250) : found.end + 250]
+    return bool(_PERSON.search(record)) and not _SERVICE.search(record)

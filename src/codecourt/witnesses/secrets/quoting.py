@@ -10,6 +10,7 @@ from codecourt.vault.files import holds_credentials
 from codecourt.vault.patterns import line_before
 
 _PAGES = (".html", ".htm")
+_TEMPLATES = (*_PAGES, ".twig", ".vue", ".svelte", ".jinja", ".jinja2", ".ejs", ".hbs", ".blade.php")
 _LIVE_MARKUP = re.compile(
     r"(?is)<script\b.*?(?:</script|\Z)|<[?%].*?(?:[?%]>|\Z)|\{%.*?(?:%\}|\Z)|<[a-z][^<>]*+"
 )
@@ -20,7 +21,7 @@ _COMMENT = re.compile(r"\s*(?:#|//(?!\S+:)|/?\*|--\s|;|<!--|>>>)")
 
 def is_displayed(file: File, found: Sighting) -> bool:
     """Whether a web page shows it as sample code."""
-    before = file.text[max(0, found.start - 3000) : found.start] if file.path.endswith(_PAGES) else ""
+    before = file.text[max(0, found.start - 3000) : found.start] if file.path.endswith(_TEMPLATES) else ""
     return any(before.rfind(f"<{tag}") > before.rfind(f"</{tag}") for tag in ("pre", "code"))
 
 

@@ -69,11 +69,9 @@ class SecretsWitness:
         impact = self.rules[accusation.rule].impact
         if accusation.excused:
             return 0.05
-        return (
-            round(impact - 0.3, 2)
-            if accusation.rests_on(FactKind.UNTRACED, FactKind.DEVELOPMENT_ONLY)
-            else impact
-        )
+        if accusation.rests_on(FactKind.DEVELOPMENT_ONLY):
+            return round(impact - 0.5, 2)
+        return round(impact - 0.3, 2) if accusation.rests_on(FactKind.UNTRACED) else impact
 
     def _charge(self, scene: Scene, file: File, lead: _Lead, quotes: dict[str, str]) -> Charge:
         place = _exhibit(file, lead.span, quotes)
