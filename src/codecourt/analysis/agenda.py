@@ -142,6 +142,8 @@ class Agenda:
         unit, node = defined.scope.unit, defined.node
         if self._sources.whole or (self.is_library and unit.shipped):
             return "parameters"
+        if isinstance(defined, Klass) and unit.language.structural:  # its methods are declared elsewhere
+            return "body"
         in_file = self._sources.words(unit.path)
         if unit.path not in self._cues:
             self._cues[unit.path] = self._sources.cues(unit.language).in_file(in_file)

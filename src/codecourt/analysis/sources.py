@@ -104,7 +104,8 @@ class Sources:
 
     def _matters(self, path: str) -> bool:
         cues: Cues = self.cues(language_of(path, self.snapshot.files[path].text))
-        return self.whole or cues.stands_out(self.words(path))
+        saved_page = path.endswith((".html", ".htm")) and self.snapshot.files[path].role is Role.TEST
+        return not saved_page and (self.whole or cues.stands_out(self.words(path)))
 
     def _add(self, paths: Iterable[str]) -> None:
         texts = {path: self.snapshot.files[path].text for path in paths if path not in self._tried}
@@ -134,7 +135,7 @@ class Sources:
                 targets = [self.resolve(importer, spelling) or "" for spelling in spellings]
                 whole_folders = self.units[importer].language.structural  # a Go package is a folder
                 for path in [each for t in targets for each in (self._folders[t] if whole_folders else [t])]:
-                    hidden = code.get(path, Role.SOURCE) not in (Role.SOURCE, Role.THIRD_PARTY)
+                    hidden = code.get(path, Role.SOURCE) not in (Role.SOURCE, Role.THIRD_PARTY, Role.MINIFIED)
                     if hidden and path not in self.shipped_by:
                         self.shipped_by[path] = Site(importer, node.start, node.end)
                         found.append(path)

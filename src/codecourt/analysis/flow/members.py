@@ -74,6 +74,8 @@ def _member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> V
             return data
         if type(value.refs[0]) is Instance and _is_number(found[0]):  # the model's class has converted it
             return marked(data, Mark("sanitiser", frame.site(node), EVERY_HAZARD, detail="a number"))
+        if type(value.refs[0]) is Instance and (check := _validator(value.refs[0].klass, name)):
+            return marked(data, Mark("claimed", check, detail="a validator"))
         if found[0].taints and len(found) == 1:
             same = value.taints and value.taints[0].origin == found[0].taints[0].origin == "stored"
             return value.but(refs=found[0].refs, fields=None) if same else found[0]
@@ -238,6 +240,19 @@ def _arguments(func: Func, frame: Frame) -> Value:
         return collection(join_all(frame.env.get(param.name, UNKNOWN) for param in func.node.params))
     step = Step(func.site, "read", "arguments")
     return UNKNOWN.but(taints=(Taint("parameter", (func, "arguments"), trail=(step,)),))
+
+
+def _validator(klass: Klass, field: str | None) -> Site | None:
+    """A method whose decorator names the field, as Pydantic's validators do."""
+    for each in lineage_of(klass):
+        for node in each.node.body:
+            method = node.value if type(node) is ir.Assign else None
+            for decorator in method.decorators if type(method) is ir.Function else ():
+                if type(decorator) is ir.Call and any(
+                    type(arg) is ir.Const and arg.value == field for arg in decorator.args
+                ):
+                    return each.scope.site(decorator)
+    return None
 
 
 def _is_number(declared: Value) -> bool:

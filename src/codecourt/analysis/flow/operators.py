@@ -33,7 +33,7 @@ from codecourt.analysis.flow.values import (
     read,
     sequence,
 )
-from codecourt.analysis.libraries.rows import EVERY_HAZARD
+from codecourt.analysis.libraries.rows import EVERY_HAZARD, HAZARD_BITS
 
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -55,6 +55,18 @@ def operate(node: ir.Op, frame: Frame) -> Value:
     if op in ("and", "or"):
         return _short_circuit(node, left, frame)
     right = frame.engine.evaluate(node.right, frame)
+    if op == "==" and right.taints and _is_column(node.left, left):
+        # An ORM's `Model.column == value` is a filter, which binds the value as a parameter.
+        bound = marked(
+            right.flat,
+            Mark(
+                "sanitiser",
+                frame.site(node),
+                HAZARD_BITS["sql-injection"] | HAZARD_BITS["nosql-injection"],
+                detail="==",
+            ),
+        )
+        return bound.but(refs=(), text=None)
     if op in ("==", "is"):
         return conditions.equality(left, right, node, frame)
     if op == "!=":
@@ -182,6 +194,13 @@ def join_paths(given: list[Value], built: Callable[[], Step], restarts: bool) ->
         taints = [replace(t, before="") if (t.root, t.path) in leading else t for t in joined.taints]
         return joined.but(taints=tuple(taints))
     return joined
+
+
+def _is_column(node: ir.Node, value: Value) -> bool:
+    holder = node.obj if type(node) is ir.Attr else None
+    name = holder.id if type(holder) is ir.Name else holder.name if type(holder) is ir.Attr else ""
+    on_class = name[:1].isupper() and not name.isupper() and type(node) is ir.Attr and node.name.islower()
+    return on_class and not value.taints and value.text is None
 
 
 def _is_number(value: Value) -> bool:

@@ -95,7 +95,7 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
     else:
         for value in values:
             _gather(value, inputs)
-    step = Step(call.site, "passed", func.node.name)
+    step = Step(call.site, "served" if call.node is node else "passed", node.name)
     if len(run.entrances) < _MOST_ENTRANCES or inputs:
         run.entrances.append(Entrance(frame.run, step, inputs))
     frame.run.events.append(run)

@@ -29,7 +29,7 @@ class Site(NamedTuple):
 
 class Step(NamedTuple):
     site: Site
-    action: Literal["read", "passed", "returned", "built"]
+    action: Literal["read", "served", "passed", "returned", "built"]
     name: str = ""
 
 
@@ -40,6 +40,7 @@ class Mark(NamedTuple):
         "sanitiser",
         "check",
         "prefix",  # checked to start with `detail`
+        "segment",  # one segment of a URL's path, so it holds no `/`
         "text",  # converted to a string
         "normalised",  # a path with `..` resolved
         "decoded",  # undoes earlier escaping and character checks

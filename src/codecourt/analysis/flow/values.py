@@ -207,6 +207,8 @@ def read(value: Value, key: Hashable | None) -> Value:
         return _unlisted(value, key)
     if key is None:
         members = value.members()
+        if len(members) > _MOST_REFS:
+            return value.collapsed().but(refs=())
         if value.taints or value.doubt or not members:
             members.append(_unlisted(value.but(other=None), None))
         return join_all(members).loosened()

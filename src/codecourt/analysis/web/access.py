@@ -18,6 +18,7 @@ from codecourt.analysis.flow.values import Value
 from codecourt.analysis.libraries.rows import Effect
 from codecourt.analysis.sources import Sources
 from codecourt.analysis.web.endpoints import Endpoint, Layer
+from codecourt.analysis.words import words
 
 ROLE_WORDS = re.compile(
     r"admin|role|staff|superuser|perm|privilege|scope|\bcan|authori[sz]e|manager|moderator", re.I
@@ -27,14 +28,15 @@ _IS_LOGGED_IN = re.compile(
     r"\(?\s*[\w.$:>()-]*(authenticated|check|logged_?in|signed_?in|user(_?id)?)(\(\))?\s*(\)?$|&&|and\b)",
     re.I,
 )
+# By the words of a middleware's name.
 _NAMES = {
     "login": re.compile(
-        r"auth(?!or\b)|log(ged)?_?in|signed_?in|protect|guard|jwt|token|api_?key|current_?(\w+_)?user|require_?(user|session)",
-        re.I,
+        r"\b(auth|authn|authenticat\w+|authori[sz]\w+|log(ged)? ?in|signed in|protect(ed)?|guard|jwt|token|api ?key"
+        r"|current (\w+ )?user|require (user|session))\b"
     ),
-    "role": re.compile(r"admin|role|staff|superuser|permission", re.I),
-    "csrf": re.compile(r"[cx]srf(?!.?exempt)", re.I),
-    "rate-limit": re.compile(r"limit|throttl|brute|slow_?down|captcha", re.I),
+    "role": re.compile(r"\b(admin|role|staff|superuser|permission)s?\b"),
+    "csrf": re.compile(r"[cx]srf(?!.?exempt)"),
+    "rate-limit": re.compile(r"limit|throttl|brute|slow ?down|captcha"),
 }
 _BY_TAG = {
     "login-required": "login",
@@ -126,12 +128,18 @@ def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct, sources: Sour
             yield from (_BY_TAG[tag] for tag in tags if tag in _BY_TAG)
             described |= bool(tags)
     refuses = any(conduct.hits(run, "raise", "refuses", depth=2 if layer.shared else 5))
-    if refuses or not layer.shared:  # middleware for every route may merely look the user up
-        yield from (control for control, _ in _of_code(run, conduct, sources, in_handler=not layer.shared))
+    for control, _ in _of_code(run, conduct, sources, in_handler=not layer.shared):
+        if (
+            refuses or not layer.shared or control not in ("login", "role")
+        ):  # else it may only look the user up
+            yield control
     # Where we cannot see what it does, or see only that it can refuse, its name has to serve.
-    if not described and (refuses or not functions_in(layer.value)):
-        named = [control for control, words in _NAMES.items() if words.search(name)]
-        yield from (["csrf"] if "csrf" in named else named)
+    named = (
+        [] if described else [control for control, pattern in _NAMES.items() if pattern.search(words(name))]
+    )
+    for control in ["csrf"] if "csrf" in named else named:
+        if refuses or not functions_in(layer.value) or control not in ("login", "role"):
+            yield control
 
 
 def _of_code(run: Run, conduct: Conduct, sources: Sources, in_handler: bool) -> Iterator[tuple[str, Site]]:
@@ -147,7 +155,7 @@ def _of_code(run: Run, conduct: Conduct, sources: Sources, in_handler: bool) -> 
             for taint in hit.value.taints:
                 if taint.origin == "identity" and not any(map(_NOT_A_LOGIN.search, taint.path)):
                     yield "role" if is_about_role(taint) else "login", hit.site
-                elif any(_NAMES["csrf"].search(key) for key in taint.path):
+                elif any(_NAMES["csrf"].search(key.lower()) for key in taint.path):
                     yield "csrf", hit.site
 
 

@@ -14,7 +14,8 @@ from codecourt.analysis.web.endpoints import Endpoint
 _DEPTH = 5
 _PRISMA = {"findUnique", "findFirst", "findMany", "create", "update", "upsert", "updateMany", "deleteMany"}
 _STATEMENT = re.compile(
-    r"\b(?:(?P<write>insert\s+into|update|delete\s+from|drop\s+table)|from)\s+[\"`\[]?(?P<table>\w*)", re.I
+    r"\b(?:(?P<write>insert\s+into|update|delete\s+from|drop\s+table(?:\s+if\s+exists)?)|from)\s+[\"`\[]?(?P<table>\w*)",
+    re.I,
 )
 
 

@@ -233,6 +233,16 @@ def _class_layers(klass: Klass) -> list[Layer]:
         for wrapper in each.wrappers
     ]
     layers += [Layer(of(lib), klass.site) for lib in klass.foreign]
+    layers += [  # dependencies that are declared as members
+        Layer(value, each.site)
+        for each in lineage_of(klass)
+        for value in members_of(each).values()
+        if value.refs
+        and type(value.refs[0]) is Func
+        and value.refs[0].owner is None
+        and not value.refs[0].node.receiver
+        and each.scope.unit.language.name == "python"
+    ]
     settings = filter(None, (class_member(klass, name) for name in _CLASS_SETTINGS))
     return layers + [Layer(value, klass.site, wraps=True) for value in _flattened(list(settings))]
 

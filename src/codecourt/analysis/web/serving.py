@@ -25,7 +25,7 @@ def serve(endpoint: Endpoint, engine: Engine) -> None:
         _pass_through(layer, endpoint, engine)
     frame = engine.top_level(endpoint.unit)
     endpoint.run = frame.run
-    _call(endpoint.handler, endpoint, frame)
+    _call(endpoint.handler, endpoint, frame, handed_on=_handed_on(endpoint))
     handled = next((event for event in reversed(frame.run.events) if type(event) is Run), None)
     for site, value in handled.exits if handled else ():
         body = read(value, 0) if value.length in (2, 3) else value  # with a status or headers
@@ -45,7 +45,19 @@ def _pass_through(layer: Layer, endpoint: Endpoint, engine: Engine, depth: int =
     return _call(value, endpoint, frame, depth) if functions_in(value) else UNKNOWN
 
 
-def _call(callee: Value, endpoint: Endpoint, frame: Frame, depth: int = 0) -> Value:
+def _handed_on(endpoint: Endpoint) -> Invocation | None:
+    """How the innermost of the project's decorators calls the handler: it may add the user, say."""
+    for layer, run in reversed(endpoint.layer_runs):
+        for inner in reversed(run.events) if layer.wraps else ():
+            for event in reversed(inner.events) if isinstance(inner, Run) else ():
+                if isinstance(event, Hit) and event.tag == "next":
+                    return event.call
+    return None
+
+
+def _call(
+    callee: Value, endpoint: Endpoint, frame: Frame, depth: int = 0, handed_on: Invocation | None = None
+) -> Value:
     func = functions_in(callee)[0]
     frame.unit, frame.path = func.scope.unit, func.scope.path
     params = [param for param in func.node.params if param.kind == "plain"]
@@ -53,7 +65,12 @@ def _call(callee: Value, endpoint: Endpoint, frame: Frame, depth: int = 0) -> Va
     args = [library_value(Lib(symbol), func.node, frame) for symbol in types]
     if len(params) == len(types) + 1 and params[0].name in ("err", "error"):
         args.insert(0, caught(frame.site(params[0])))
-    args += [_argument(param, func, endpoint, frame, depth) for param in params[len(args) :]]
+    added = handed_on.keywords if handed_on else {}
+    args += handed_on.args[len(args) : len(params)] if handed_on else []
+    args += [
+        added.get(param.name) or _argument(param, func, endpoint, frame, depth)
+        for param in params[len(args) :]
+    ]
     owner = endpoint.klass or func.owner
     receiver = of(Instance(owner)) if owner and func.node.receiver and type(callee.refs[0]) is Func else None
     rest = next((param for param in func.node.params if param.kind == "keywords"), None)
@@ -90,4 +107,9 @@ def _input(param: ir.Param, func: Func, endpoint: Endpoint) -> Value:
         rf"<(int|float|uuid|slug):{name}>|\?P<{name}>(\\d|\[0-9\])|\{{{name}:(int|\\d)", endpoint.url
     ):
         return marked(value, Mark("sanitiser", endpoint.site, EVERY_HAZARD, detail="the route's pattern"))
+    if (
+        re.search(rf"<(str:|string:)?{name}>|\{{{name}\}}", endpoint.url)
+        and func.scope.unit.language.name == "python"
+    ):
+        return marked(value, Mark("segment", endpoint.site))
     return value

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.program import Program
+from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling
-from codecourt.witnesses.code.names import USER_MODEL, key_of, source_of, words
+from codecourt.witnesses.code.names import USER_MODEL, key_of, source_of
 
 # What must work before anyone is logged in, or proves its caller in another way.
 _OPEN_BY_DESIGN = re.compile(

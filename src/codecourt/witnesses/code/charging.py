@@ -7,10 +7,11 @@ from functools import cached_property
 from codecourt.analysis.flow.frames import Hit, Run
 from codecourt.analysis.flow.taint import Site, Step, Taint
 from codecourt.analysis.web.endpoints import Endpoint
+from codecourt.analysis.words import words
 from codecourt.record import Charge, Exhibit, Fact, FactKind, Rule, Severity
 from codecourt.witnesses.base import Scene
 from codecourt.witnesses.code.handling import Handling, handlings
-from codecourt.witnesses.code.names import is_intact, words
+from codecourt.witnesses.code.names import is_intact
 
 _DOUBTFUL = {FactKind.UNTRACED, FactKind.UNSAFE_BY_CONSTRUCTION}
 _UNSHIPPED = {FactKind.TEST_CODE, FactKind.EXAMPLE_CODE}
@@ -22,6 +23,8 @@ _ONE_FIX_A_FILE = {
     "secret-in-log",
     "log-injection",
     "error-exposure",
+    "jwt-unverified",
+    "user-enumeration",
 }
 _MOST_CALLERS_SHOWN = 5
 
@@ -85,7 +88,7 @@ class Charging:
     def flow(self, kind: FactKind, statement: str, taint: Taint, sink: Site) -> Fact:
         """One exhibit for each line that the data passes."""
         steps: list[Exhibit] = []
-        for step in taint.trail:
+        for step in (step for step in taint.trail if step.action != "served"):  # the framework's own call
             exhibit = self._sources.exhibit(step.site, _note(step))
             if step.site.end and (
                 not steps or (steps[-1].path, steps[-1].line) != (exhibit.path, exhibit.line)

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.values import VARIES, Value
 from codecourt.analysis.program import Program
+from codecourt.analysis.words import words
 from codecourt.intake.snapshot import Role
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import first_at_each_place, words
+from codecourt.witnesses.code.names import first_at_each_place
 
 # An effect's tag -> its rule, and what the code does.
 _AS_WRITTEN = {
@@ -51,7 +52,7 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
         if hit.tag == "autoescape-off" and not program.sources.words(hit.site.path) & _PAGES:
             continue  # templates for something other than pages
         facts = []
-        if _DEVELOPMENT.search(words(f"{hit.site.path} {hit.run.func.name if hit.run.func else ''}")):
+        if _DEVELOPMENT.search(words(f"{hit.site.path} {_scope_of(hit, program)}")):
             facts.append(
                 charging.fact(
                     FactKind.DEVELOPMENT_ONLY, "By its name, this is for development only.", hit.site
@@ -62,6 +63,16 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
     for hit in first_at_each_place(program.hits("sets-cookie", "session-options")):
         if program.sources.units[hit.site.path].shipped:
             yield from _cookie(hit, charging)
+
+
+def _scope_of(hit: Hit, program: Program) -> str:
+    path, at = hit.site.path, hit.site.start
+    around = (
+        each
+        for each in program.engine.classes
+        if each.scope.path == path and each.node.start <= at < each.node.stop
+    )
+    return hit.run.func.name if hit.run.func else " ".join(klass.name for klass in around)
 
 
 def _cookie(hit: Hit, charging: Charging) -> Iterator[Charge]:

@@ -14,9 +14,10 @@ from codecourt.analysis.flow.objects import Subject
 from codecourt.analysis.flow.taint import Site, Taint
 from codecourt.analysis.flow.values import Value
 from codecourt.analysis.program import Program
+from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import PASSWORD, first_at_each_place, is_intact, words
+from codecourt.witnesses.code.names import PASSWORD, first_at_each_place, is_intact
 
 _SECURITY = re.compile(
     rf"{PASSWORD.pattern}|\b(tokens?|secret|session|nonce|salt|otp|totp|pin|csrf|cookie|signature|credentials?|auth|iv"

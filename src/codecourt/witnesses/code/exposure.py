@@ -10,9 +10,10 @@ from codecourt.analysis.flow.taint import Site, Taint
 from codecourt.analysis.flow.traces import Trace
 from codecourt.analysis.flow.values import Value
 from codecourt.analysis.program import Program
+from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import is_intact, is_password, key_of, source_of, words
+from codecourt.witnesses.code.names import is_intact, is_password, key_of, source_of
 
 _NEVER_SENT = re.compile(
     r"((hashed|encrypted) )?(password|passwd|pwd)( (hash|digest))?|pw hash|ssn|social security number|cvv|ccn|cc num\w*|(credit )?card number|credit card|private key"
@@ -20,20 +21,7 @@ _NEVER_SENT = re.compile(
 _NEVER_LOGGED = re.compile(
     rf"{_NEVER_SENT.pattern}|pass|(access|refresh|auth|api|session) (token|key)|(client )?secret( key)?|authorization"
 )
-_HASHING = {
-    b"bcrypt",
-    b"argon2",
-    b"hash",
-    b"hashlib",
-    b"passlib",
-    b"make_password",
-    b"set_password",
-    b"generate_password_hash",
-    b"AbstractUser",
-    b"AbstractBaseUser",
-    b"Hash",
-    b"PasswordType",
-}
+_HASHING = re.compile(rb"hash|crypt|argon|(make|set)_password|Abstract(Base)?User|PasswordType", re.I)
 _ERROR_MIDDLEWARE = re.compile(r"\(\s*err(or)?\b(?:[^(),]*,){3}")  # Express tells it by its four parameters
 _CATCHES_ALL = re.compile(
     r"except\s+\(?(\w+\.)*(Base)?(Exception|Error|DatabaseError|OperationalError|SQLAlchemyError)\b"
@@ -99,7 +87,7 @@ def _may_hash(hit: Hit, program: Program) -> bool:
     node = subject.klass.node
     source = words_in(program.sources.encoded(subject.klass.scope.path)[node.start : node.stop])
     only_a_schema = b"SQLModel" in program.sources.words(subject.klass.scope.path) and b"table" not in source
-    return only_a_schema or not _HASHING.isdisjoint(source)
+    return only_a_schema or any(map(_HASHING.search, source))
 
 
 def _is_on_record(hit: Hit) -> bool:

@@ -11,7 +11,8 @@ from codecourt.analysis.flow.values import Value
 from codecourt.analysis.program import Program
 from codecourt.analysis.web.data import DataAccess, accesses
 from codecourt.analysis.web.endpoints import Endpoint
-from codecourt.witnesses.code.names import is_password, words
+from codecourt.analysis.words import words
+from codecourt.witnesses.code.names import is_password
 
 _DEPTH = 5
 _READ_ONLY = {"GET", "HEAD", "OPTIONS", "WEBSOCKET"}
@@ -60,7 +61,8 @@ class Handling:
 
     @cached_property
     def runs(self) -> set[Run]:
-        return self._program.conduct.reach(self.root, _DEPTH + 1)
+        roots = (self.root, *(run for _, run in self.endpoint.layer_runs))
+        return {run for root in roots for run in self._program.conduct.reach(root, _DEPTH + 1)}
 
     @cached_property
     def password_check(self) -> Site | None:

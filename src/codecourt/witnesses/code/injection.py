@@ -14,10 +14,11 @@ from codecourt.analysis.flow.traces import Trace
 from codecourt.analysis.flow.values import VARIES
 from codecourt.analysis.libraries.rows import HAZARD_BITS, Sink
 from codecourt.analysis.program import Program
+from codecourt.analysis.words import words
 from codecourt.record import Charge, Fact, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.defences import Defence, defence
-from codecourt.witnesses.code.names import key_of, source_of, words
+from codecourt.witnesses.code.names import key_of, source_of
 from codecourt.witnesses.code.threats import threatens
 
 
@@ -57,6 +58,7 @@ ORIGINS = {
     "stored": "Stored data",
     "identity": "Data in the session",
 }
+_SERVERS_OWN = ("", "message", "error", "status", "html")  # what a page's server words itself
 _EXPECTED_TO_RUN = re.compile(
     r"\b(cmd|command|code|script|source|src|expr\w*|statement|eval\w*|exec\w*|run|shell|compile|args|argv|editor|program|template|path|file\w*|config\w*)s?\b"
 )
@@ -134,7 +136,7 @@ def _paths(hit: Hit, danger: Danger, program: Program, charging: Charging) -> It
             strength = min(strength, Strength.DEFENDED)
         elif (
             (found and found.strength == "claimed")
-            or _is_guess(taint, assembled)
+            or _is_guess(taint, hit, assembled)
             or _may_not_be_html(taint, hit)
         ):
             strength = min(strength, Strength.DOUBTED)
@@ -182,12 +184,16 @@ def _of_parameter(taint: Taint, assembled: bool, danger: Danger, program: Progra
     return Strength.BY_CONSTRUCTION if unsafe and func.scope.unit.shipped else Strength.UNTRACED
 
 
-def _is_guess(taint: Taint, assembled: bool) -> bool:
+def _is_guess(taint: Taint, hit: Hit, assembled: bool) -> bool:
     """Data that went through calls of which we know nothing may not have come out of them."""
     if taint.has("unfilled") or _is_stray(taint):
         return True
-    if taint.origin == "stored" and "global fetch" in source_of(taint) and not key_of(taint):
-        return True  # a page's own server may well send HTML
+    if taint.origin == "stored" and "global fetch" in source_of(taint) and key_of(taint) in _SERVERS_OWN:
+        return True
+    if taint.has("segment") and hit.tag == "path-traversal":  # `..` gets one folder up, and no further
+        return True
+    if taint.origin == "stored" and isinstance(hit.row, Sink) and "link" in hit.row.target:
+        return True  # addresses are usually validated when they are stored
     return sum(mark.kind == "unmodelled" for mark in taint.marks) > (
         assembled and taint.origin not in ("stored", "parameter")
     )
@@ -243,8 +249,11 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
     if strength >= Strength.DOUBTED:
         facts += charging.exposure(path.trace.top)
     charge = charging.charge(hit.tag, place, hit.run if place == hit.site else path.trace.top, message, facts)
-    if target and hit.tag == "xss":  # a template that prints one record or request in several places
-        return charge.model_copy(update={"group": f"{place.path} {taint.trail[0].site}"})
+    if hit.tag == "path-traversal" or (hit.tag == "xss" and (target or taint.origin == "stored")):
+        # One record printed in several places, or one path that is checked and then opened.
+        origin = "" if "fetch" in source_of(taint) else taint.trail[0].site.start
+        scope = charge.scope if hit.tag == "path-traversal" else ""
+        return charge.model_copy(update={"group": f"{place.path} {scope} {origin}"})
     return charge
 
 

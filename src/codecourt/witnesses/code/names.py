@@ -1,23 +1,17 @@
-"""Reads identifiers as the words that they are made of."""
+"""What the names around a piece of data say of it."""
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.taint import Taint
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
+from codecourt.analysis.words import words
 
 PASSWORD = re.compile(r"\b(passwords?|passwd|pwd|pass|passphrase)\d?\b")
 
 _OWN_PASSWORD = re.compile(r"((new|user|login|plain|raw) )?(password|passwd|pwd|pass)\d?( new)?")
 USER_MODEL = re.compile(r"\b(users?|accounts?|customers?|members?|profiles?|employees?|patients?|logins?)\b")
-
-
-@lru_cache(maxsize=8192)
-def words(name: str) -> str:
-    """`resetPassword_v2` -> `reset password v2`."""
-    return " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Za-z][a-z0-9]*", name[:400])).lower()
 
 
 def first_at_each_place(hits: Iterable[Hit]) -> list[Hit]:
@@ -47,4 +41,8 @@ def is_intact(taint: Taint) -> bool:
 
 
 def is_password(taint: Taint) -> bool:
-    return is_intact(taint) and _OWN_PASSWORD.fullmatch(key_of(taint)) is not None
+    return (
+        is_intact(taint)
+        and "urlparse()" not in taint.path
+        and _OWN_PASSWORD.fullmatch(key_of(taint)) is not None
+    )

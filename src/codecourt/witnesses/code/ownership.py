@@ -8,10 +8,11 @@ from codecourt.analysis.flow.taint import Taint
 from codecourt.analysis.program import Program
 from codecourt.analysis.web.access import ROLE_WORDS
 from codecourt.analysis.web.data import DataAccess
+from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling
-from codecourt.witnesses.code.names import USER_MODEL, key_of, source_of, words
+from codecourt.witnesses.code.names import USER_MODEL, key_of, source_of
 
 _OWNER = re.compile(r"(user|owner|author|customer|account|created by|creator|member|tenant)( ?id)?")
 _IDENTIFIER = re.compile(r"\b(id|pk|uid|user ?name|userid|number)$")
@@ -55,6 +56,8 @@ def _unowned(handling: Handling, tied: set[str]) -> Iterator[tuple[DataAccess, T
                 or not (_IDENTIFIER.search(key) or _is_in_url(taint, handling))
             ):
                 continue
+            if re.search(r"\b(token|code|key|secret)\b", key):
+                continue  # knowing it is the proof
             if USER_MODEL.search(words(access.model)):  # profiles are often public, or at least their names
                 private = _changes(access, handling) or _sends_personal_data(handling)
             else:

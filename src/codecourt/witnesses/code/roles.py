@@ -4,12 +4,16 @@ import re
 from collections.abc import Iterator
 
 from codecourt.analysis.flow.frames import Hit
+from codecourt.analysis.flow.invocation import describe
+from codecourt.analysis.flow.objects import Func
 from codecourt.analysis.flow.taint import Taint
 from codecourt.analysis.program import Program
+from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
+from codecourt.witnesses.code.defences import defence
 from codecourt.witnesses.code.handling import Handling
-from codecourt.witnesses.code.names import is_intact, key_of, source_of, words
+from codecourt.witnesses.code.names import is_intact, key_of, source_of
 
 _ROLE_KEY = re.compile(r"((is|user) )?(admin|role|roles|staff|superuser|privileges?|access level|user type)")
 _ROLE_VALUE = re.compile(r"admin\w*|root|superuser|staff|manager", re.I)
@@ -45,6 +49,25 @@ def _claims(handling: Handling) -> Found:
     for hit in stored_roles:
         for taint in filter(is_intact, handling.inputs(hit)):
             yield "mass-assignment", "stores as the user's role", hit, taint
+    for hit in handling.hits(
+        "computed-store"
+    ):  # `for key, value in body.items(): setattr(record, key, value)`
+        holder = hit.call.receiver if hit.call else None
+        for taint in (
+            handling.inputs(hit) if holder and not holder.origins().isdisjoint(("stored", "identity")) else ()
+        ):
+            unchecked = (
+                not isinstance(taint.root, Func)
+                and "ed data" not in source_of(taint)
+                and defence(taint, "mass-assignment") is None
+            )
+            if (
+                unchecked
+                and "keys()" in taint.path
+                and handling.writes
+                and "session" not in describe(holder or hit.value)
+            ):
+                yield "mass-assignment", "chooses which fields of a record to set by", hit, taint
     new_fields = {words(name) for hit in handling.hits("db-new") if hit.call for name in hit.call.keywords}
     for hit in handling.hits("compared", "gate", "test"):
         other = (hit.call.args[-1].literal if hit.call else None) or ""

@@ -4,12 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from codecourt.analysis.flow.objects import functions_in
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.program import Program
+from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling
-from codecourt.witnesses.code.names import words
 
 _SLOWS_GUESSING = re.compile(
     r"rate.?limit|throttl|attempts?|lock(ed|out)|captcha|bucket|brute|too.?many|\b429\b", re.I
@@ -139,6 +140,13 @@ def _forgery(handlings: list[Handling], program: Program, charging: Charging) ->
         ):
             unprotected[handling.endpoint.unit.language].append(handling)
     same_site = program.hits("same-site")
+    if any(
+        "srf" in func.name.lower()
+        for mounting in program.engine.mountings
+        for value in mounting.middleware
+        for func in functions_in(value)
+    ):
+        return  # the project's own check, on routers that we may not have connected
     for group in unprotected.values():  # one fix covers them all
         first = group[0]
         others = f" and {len(group) - 1} more" if len(group) > 1 else ""

@@ -13,7 +13,9 @@ from codecourt.witnesses.code.handling import Handling
 from codecourt.witnesses.code.names import key_of, source_of
 
 _IN_THE_BROWSER = {"xss", "open-redirect", "code-injection", "template-injection"}
-_ALWAYS_TEXT = re.compile(r"\b(params|match info|headers|args|form|values|get|post|cookies|url|path)$")
+_ALWAYS_TEXT = re.compile(
+    r"\b(params|match info|headers|args|form|values|get|post|cookies|url|path|arguments)$"
+)
 _OWN_ADDRESS = re.compile(
     r"\b(path|path info|pathname|href|url|uri|get full path|build absolute uri|location)$"
 )
@@ -37,6 +39,8 @@ def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> b
         return False  # Django strips the folders from an upload's name
     if hazard == "nosql-injection":
         return _may_be_a_map(taint)
+    if hazard == "open-redirect" and key_of(taint) in ("referer", "referrer", "http referer"):
+        return False  # the browser came from there
     if hazard == "open-redirect":  # sending the browser back to where it is changes no host
         return (
             (bool(key_of(taint)) and key_of(taint) != "pathname")

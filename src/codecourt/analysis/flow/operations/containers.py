@@ -161,6 +161,10 @@ def _numbered(call: Invocation, row: Behaviour) -> Value:
 @operation
 def _map(call: Invocation, row: Behaviour) -> Value:
     """A new map of the arguments' members and the keywords."""
+    listed = call.args and call.args[0].fields is not None and str not in map(type, call.args[0].fields)
+    pair = read(call.args[0], None) if listed else None
+    if pair is not None and pair.length == 2:  # a list of keys with values
+        return write(mapping(), None, read(pair, 1))
     return merged(mapping(), call.args, call)
 
 
