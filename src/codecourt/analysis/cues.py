@@ -90,11 +90,14 @@ def _opens_or_harms(row: rows.Row) -> bool:
 
 
 def _stands_alone(row: rows.Row) -> bool:
-    return (
-        (isinstance(row, rows.Mount) and row.routers == "result")
-        or (isinstance(row, rows.Sink) and not row.raw)
-        or (isinstance(row, rows.Effect) and row.tag.startswith(("weak-c", "tls")))
-    )
+    if isinstance(row, rows.Sink):
+        return (
+            row.hazard in ("command-injection", "code-injection", "unsafe-deserialisation")
+            or "SELECT" in row.cues
+        )
+    if isinstance(row, rows.Route):
+        return "methods" in row.methods  # `route`, unlike `get`, is a word that few tests use
+    return isinstance(row, rows.Mount) and row.routers == "result"
 
 
 def _root(symbol: Symbol) -> str:

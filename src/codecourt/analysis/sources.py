@@ -42,6 +42,7 @@ class Sources:
             lambda language: Catalogue.of(language.name, (sheets or {}).get(language.name))
         )
         self._settings = cache(lambda language: language.settings(texts))
+        self.resolve = cache(self._resolve)
         self.encoded = cache(lambda path: texts[path].encode())
 
         self.cues = cache(lambda language: Cues(self.catalogue(language)))
@@ -72,7 +73,7 @@ class Sources:
             if role.set_aside and path not in self._tried
         ]
 
-    def resolve(self, importer: str, module: str) -> str | None:
+    def _resolve(self, importer: str, module: str) -> str | None:
         resolver: Resolver = self.resolver(self.units[importer].language)
         return resolver.resolve(importer, module)
 

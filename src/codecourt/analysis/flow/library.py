@@ -151,7 +151,11 @@ def _with_callbacks(result: Value, lib: Lib | None, call: Invocation) -> Value:
             and call.node.start <= funcs[0].node.start < call.node.end
             and funcs[0].scope.path == call.frame.path
         )
-        if written_here or result.taints or (lib and lib.symbol.member(CALLED).described):
+        if (
+            (written_here and not _can_wait(call))
+            or result.taints
+            or (lib and lib.symbol.member(CALLED).described)
+        ):
             given = result if result.taints or result.refs else UNKNOWN
             args = [
                 caught(call.site) if param.name in _ERROR_NAMES else given for param in funcs[0].node.params
@@ -167,6 +171,17 @@ def _with_callbacks(result: Value, lib: Lib | None, call: Invocation) -> Value:
                 refs=(*wrapped, *(ref for ref in result.refs if type(ref) is Lib and ref.symbol.described))
             )
     return result
+
+
+def _can_wait(call: Invocation) -> bool:
+    """A top level holds no input to close over, so its callbacks run only if they have a cue, or a router in reach."""
+    frame = call.frame
+    if frame.parent is not None or frame.engine.whole:
+        return False
+    return not any(
+        value.taints or (value.refs and type(value.refs[0]) is Lib and value.refs[0].subject)
+        for value in frame.env.values()
+    )
 
 
 def _class_in(value: Value | None) -> Klass | None:

@@ -30,6 +30,7 @@ class Modules:
         self._engine = engine
         self.resolve = resolve
         self._loading = 0
+        self._absent: set[tuple[Unit, str]] = set()
         self._settled: dict[tuple[str, str], Value] = {}  # functions and classes, once found
         self._searching: set[tuple[str, str]] = set()
 
@@ -117,6 +118,14 @@ class Modules:
 
     def unqualified(self, unit: Unit, name: str) -> Value | None:
         """A name that the file neither defines nor imports by name."""
+        if (unit, name) in self._absent:
+            return None
+        found = self._unqualified(unit, name)
+        if found is None and not self._loading and not self._searching:
+            self._absent.add((unit, name))
+        return found
+
+    def _unqualified(self, unit: Unit, name: str) -> Value | None:
         for module in reversed(unit.stars):
             if (found := self.member(module, name)) is not None:
                 return found

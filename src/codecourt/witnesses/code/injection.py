@@ -251,7 +251,7 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
     charge = charging.charge(hit.tag, place, hit.run if place == hit.site else path.trace.top, message, facts)
     if hit.tag == "path-traversal" or (hit.tag == "xss" and (target or taint.origin == "stored")):
         # One record printed in several places, or one path that is checked and then opened.
-        origin = "" if "fetch" in source_of(taint) else taint.trail[0].site.start
+        origin = "" if "fetch" in source_of(taint) else charging.quote(taint.trail[0].site).partition("(")[0]
         scope = charge.scope if hit.tag == "path-traversal" else ""
         return charge.model_copy(update={"group": f"{place.path} {scope} {origin}"})
     return charge
