@@ -179,3 +179,10 @@ def test_importing_the_package_loads_nothing_heavy():
     script = "import sys, codecourt, codecourt.witnesses; sys.exit('pydantic' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
     assert not hasattr(codecourt, "absent")
+
+
+def test_a_config_file_that_is_not_obeyed_is_pointed_out(write_tree):
+    root = write_tree({**APP, "codecourt.toml": 'fail_on = "never"'})
+    assert codecourt.audit(root).notices == ("The target's codecourt.toml counts only with --trust-target.",)
+    assert codecourt.audit(root, trust_target=True).notices == ()
+    assert codecourt.audit(root, config=root / "codecourt.toml").notices == ()

@@ -87,7 +87,7 @@ def audit(
         emit(StateChanged(state=State.INITIALIZING))
         asked = {} if config is None else read_config(Path(config))
         asked |= {name: value for name, value in keywords.items() if value is not None}
-        case = _run(os.fspath(target), ref, baseline, since, asked, emit)
+        case = _run(os.fspath(target), ref, baseline, since, asked, emit, configured=config is not None)
     except BaseException:
         emit(StateChanged(state=State.ABORTED))
         raise
@@ -121,6 +121,8 @@ def _run(
     since: str | None,
     asked: Mapping[str, Any],
     emit: Listener,
+    *,
+    configured: bool,
 ) -> Case:
     started, clock = datetime.now(UTC), time.perf_counter()
     settings = _settings(asked)
@@ -170,7 +172,7 @@ def _run(
         routes=tuple(route for route in routes if settings.reports_on(route.path)),
         coverage=coverage,
         comparison=docket.comparison,
-        notices=(*_config_notices(snapshot, base, settings), *remarks, *docket.notices),
+        notices=(*_config_notices(snapshot, base, settings, configured), *remarks, *docket.notices),
         revealed=settings.reveal,
         rules={id: docket.rules[id] for id in sorted(cited)},
     )
@@ -274,8 +276,12 @@ def _own_config(snapshot: Snapshot) -> dict[str, Any]:
     return parse_config(file.text, CONFIG_NAME) if file else {}
 
 
-def _config_notices(snapshot: Snapshot, base: Snapshot | None, settings: Settings) -> Iterator[str]:
+def _config_notices(
+    snapshot: Snapshot, base: Snapshot | None, settings: Settings, configured: bool
+) -> Iterator[str]:
     own = snapshot.files.get(CONFIG_NAME)
+    if own and not settings.trust_target and not configured:
+        yield f"The target's {CONFIG_NAME} counts only with --trust-target."
     if settings.trust_target and base is not None and own != base.files.get(CONFIG_NAME):
         yield f"The change to {CONFIG_NAME} does not count yet: with --since, the base commit's applies."
 

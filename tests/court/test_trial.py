@@ -29,7 +29,6 @@ def ballot(score, cites=False, weight=1):
         ("input_reaches guarded guard_passable", "convicted", "input_reaches"),
         ("input_reaches sanitised guarded wrong_sanitiser", "acquitted", "guarded"),
         ("input_reaches sanitised guard_passable", "acquitted", "sanitised"),
-        ("untraced sanitised wrong_sanitiser", "unproven", "untraced"),
         ("real_format placeholder", "acquitted", "placeholder"),
         ("used_as_credential placeholder placeholder_used", "convicted", "used_as_credential"),
         ("input_reaches test_code no_caller development_only", "convicted", "input_reaches"),
@@ -165,3 +164,14 @@ def test_a_mitigating_fact_never_raises_a_convictions_severity():
         kinds = " ".join([rng.choice(proofs), rng.choice(exposures), *others])
         impact = rng.randrange(20, 100, 5) / 100
         assert tried(f"{kinds} {extra}", impact).severity.floor <= tried(kinds, impact).severity.floor
+
+
+def test_an_unproven_finding_gives_every_doubt():
+    finding = tried("untraced sanitised wrong_sanitiser")
+    assert (finding.outcome, finding.reason) == ("unproven", "So untraced. So wrong_sanitiser.")
+
+
+def test_an_unproven_finding_keeps_the_path_that_is_in_doubt():
+    steps = tuple(PLACE.model_copy(update={"note": note}) for note in ("comes from here", "used here"))
+    assert tried("untraced", cites=steps).flow == steps
+    assert tried("untraced").flow == ()

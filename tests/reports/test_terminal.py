@@ -163,3 +163,19 @@ def test_a_span_of_many_lines_shows_its_first():
     shown = rows(exhibit("    y = " + span, span, line=8))
     assert shown[:4] == [" 8 | y = run(", "   |     ^^^^", " 9 |     x,", "   |     ^^"]
     assert shown[-1] == "   | ... to line 17"
+
+
+def test_a_path_within_the_flagged_line_is_not_spelt_out():
+    report = render(case(finding(flow=(exhibit(note="input enters"), exhibit(note="it runs")))), "text")
+    assert "Path" not in report
+
+
+def test_new_unproven_findings_are_counted_and_listed_before_the_old():
+    doubt = {"outcome": Outcome.UNPROVEN}
+    old = [finding(line=n, reason=f"Doubt {n}.", change=Change.STILL_OPEN, **doubt) for n in range(1, 13)]
+    new = finding(line=20, change=Change.NEW, **doubt)
+    compared = case(*old, new, comparison=Comparison(against="main", fixed=()))
+    report = render(compared, "text")
+    assert "0 fixed. Also 1 new unproven finding" in " ".join(report.split())
+    assert section(report, "13 unproven: a person should look").split()[3:5] == ["[new]", "app.py:20"]
+    assert "| SQL injection (new) | `app.py:20` |" in render(compared, "markdown")

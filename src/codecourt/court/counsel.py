@@ -71,13 +71,13 @@ def standing(arguments: Iterable[Argument], kinds: Collection[FactKind]) -> list
 
 
 def decide(arguments: Collection[Argument]) -> tuple[Outcome, str]:
-    """The outcome, and the statement that settled it."""
+    """The outcome, and the statement that settled it or all that leave it in doubt."""
     if alibis := standing(arguments, ALIBIS):
         return Outcome.ACQUITTED, alibis[0].statement
     if proofs := standing(arguments, PROOFS):
         return Outcome.CONVICTED, proofs[0].statement
     if doubts := standing(arguments, (FactKind.UNTRACED, *REBUTS)):
-        return Outcome.UNPROVEN, doubts[0].statement
+        return Outcome.UNPROVEN, " ".join(dict.fromkeys(doubt.statement for doubt in doubts))
     return Outcome.UNPROVEN, "No evidence either proves this or rules it out."
 
 
@@ -86,7 +86,10 @@ def only_by_construction(arguments: Iterable[Argument]) -> bool:
 
 
 def flow(charge: Charge) -> tuple[Exhibit, ...]:
-    return _cited(charge, FactKind.INPUT_REACHES) or _cited(charge, FactKind.UNSAFE_BY_CONSTRUCTION)
+    """The path that was proven, or else the one that a person should check."""
+    proven = _cited(charge, FactKind.INPUT_REACHES) or _cited(charge, FactKind.UNSAFE_BY_CONSTRUCTION)
+    doubted = _cited(charge, FactKind.UNTRACED)
+    return proven or (doubted if doubted and all(step.note for step in doubted) else ())
 
 
 def advise(charge: Charge, rule: Rule) -> Remedy:

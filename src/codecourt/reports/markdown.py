@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from codecourt.record import Case, Exhibit, Finding, Outcome, Route, Severity
+from codecourt.record import Case, Change, Exhibit, Finding, Outcome, Route, Severity
 from codecourt.reports import wording
 from codecourt.reports.excerpt import excerpt, one_line
 from codecourt.reports.gfm import code, code_block, prose, table
@@ -100,7 +100,8 @@ def _at_one_line(case: Case, findings: Sequence[Finding], verbose: bool) -> Bloc
 
 
 def _step(step: Exhibit) -> str:
-    return f"{code(where(step))}: {code(one_line(step, CODE_WIDTH))} {prose(step.note)}".rstrip()
+    note = f", {prose(step.note)}" if step.note else ""
+    return f"{code(where(step))}{note}: {code(one_line(step, CODE_WIDTH))}"
 
 
 def _plan(case: Case) -> Blocks:
@@ -129,8 +130,16 @@ def _unproven(case: Case) -> Blocks:
     if findings := with_outcome(case, Outcome.UNPROVEN):
         yield "## Unproven"
         yield "The evidence shows neither that these are flaws nor that they are safe. A person should look."
-        rows = ((_title(case, f), code(where(f)), f.severity, prose(f.reason)) for f in findings)
-        yield table(("Finding", "Place", "If real", "What is missing"), rows)
+        rows = (
+            (
+                _title(case, f) + " (new)" * (f.change is Change.NEW),
+                code(where(f)),
+                f.severity,
+                prose(f.reason),
+            )
+            for f in findings
+        )
+        yield table(("Finding", "Place", "If real", "What is known"), rows)
 
 
 def _fixed(case: Case) -> Blocks:

@@ -134,6 +134,8 @@ class _Report:
 
     def flow(self, finding: Finding) -> None:
         page = self.page
+        if all(where(step) == where(finding) for step in finding.flow):
+            return  # the excerpt shows it all
         for number, step in enumerate(finding.flow, 1):
             label = f"{'  Path' if number == 1 else '':<10}{number}. "
             page.paragraph(f"{where(step)}  {step.note}".rstrip(), label)
@@ -144,7 +146,8 @@ class _Report:
     def reasoning(self, finding: Finding) -> None:
         if not self.verbose:
             return
-        self.page.paragraph(f"{finding.outcome.capitalize()}. {finding.reason}", "  Outcome ")
+        reason = finding.reason.removeprefix(finding.message).strip()
+        self.page.paragraph(f"{finding.outcome.capitalize()}. {reason}", "  Outcome ")
         self.bullets("  Argued", [wording.argued(argument) for argument in finding.arguments])
         self.bullets("  Jury", [wording.voted(ballot) for ballot in finding.ballots])
         if finding.ballots:
@@ -164,6 +167,7 @@ class _Report:
             for on_one_line in by_line(findings):
                 self.in_full(on_one_line)
             return
+        findings.sort(key=lambda finding: finding.change is not Change.NEW)  # so that these are not cut off
         doubts = list(group(findings, lambda f: (f.rule, f.severity, f.change, f.reason)).values())
         for alike in doubts[:BRIEF_LIST]:
             self.briefly(alike, alike[0].reason)

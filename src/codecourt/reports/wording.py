@@ -115,10 +115,13 @@ def changes(case: Case) -> str:
     if not case.comparison:
         return ""
     counts = Counter(finding.change for finding in to_fix(case))
-    return (
+    text = (
         f"Compared with {case.comparison.against}: {counts[Change.NEW]:,} new, "
         f"{counts[Change.STILL_OPEN]:,} still open, {len(case.comparison.fixed):,} fixed."
     )
+    if doubts := sum(finding.change is Change.NEW for finding in with_outcome(case, Outcome.UNPROVEN)):
+        text += f" Also {count(doubts, 'new unproven finding')}, which a person should look at."
+    return text
 
 
 def attack_surface(routes: Sequence[Route]) -> str:
