@@ -250,7 +250,7 @@ try { a() } catch (e) { b() } finally { c() }
 => Try({a()}, {e = Caught(); b()}, {c()})
 
 x = <a href={u} src="/" id={i} dangerouslySetInnerHTML={h}>text {t} {/* none */} <br/></a>
-=> x <- Block({%jsx.href(u); i; %jsx.dangerouslySetInnerHTML(h); t; ?})
+=> x <- Block({u; i; %jsx-dangerouslySetInnerHTML(h); t; ?})
 
 x = <ui.Card title="t" open {...p}>text <Icon/></ui.Card>
 => x <- %component(ui.Card, {'title': 't', 'open': True, **p, 'children': %component(Icon, {})})

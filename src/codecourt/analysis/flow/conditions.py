@@ -157,8 +157,10 @@ def matching(pattern: Value, text: Value, site: Site, from_start: bool, to_end: 
 
 def _allowed(value: Value, allowed: Value, site: Site) -> Guards:
     """`value` is one of `allowed`, which helps if the attacker has no say in those."""
-    if any(t.origin in _CHOSEN_BY_ATTACKER and not t.has("unmodelled") for t in allowed.flat.taints):
-        return NO_GUARDS
+    roots = {taint.root for taint in value.taints if taint.origin == "parameter"}
+    for taint in allowed.flat.taints:
+        if taint.root in roots or (taint.origin in _CHOSEN_BY_ATTACKER and not taint.has("unmodelled")):
+            return NO_GUARDS
     shown = NO_GUARDS
     for taint in value.taints:
         alone = Value(0, (taint,))

@@ -92,9 +92,13 @@ def operate(node: ir.Op, frame: Frame) -> Value:
     if op == "-" and left.fields is not None:  # the difference of two sets
         return collection(read(left, None))
     if op in ("|", "&") and not _is_number(right):
-        return merge(left, right) if left.fields is not None else blend([left, right])
-    if op == "*" and (left.text is not None or left.fields is not None):
-        return blend([left])
+        return (
+            merge(left, right)
+            if left.fields is not None
+            else blend([left, right]).but(refs=left.refs + right.refs)
+        )
+    if op == "*" and frame.unit.language.name == "python":  # it repeats text
+        return blend([left, right])
     return marked(
         blend([left, right]), Mark("sanitiser", frame.site(node), EVERY_HAZARD, detail="arithmetic")
     ).but(doubt=0)

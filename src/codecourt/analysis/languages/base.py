@@ -327,6 +327,8 @@ def is_exports(node: ir.Node) -> bool:
 
 
 def _christen(value: ir.Node, name: str) -> None:
+    while type(value) is ir.Assign:  # `merge = module.exports = function () {}`
+        value = value.value
     if (type(value) is ir.Function or type(value) is ir.Class) and not value.name:
         value.name = name.partition("%")[0]
 

@@ -124,7 +124,7 @@ class Charging:
         return f"`{text}`" if len(text) <= 48 else f"`{head}(…)`" if len(head) <= 48 else f"`{head[:44]}…`"
 
     def callee(self, hit: Hit) -> str:
-        name = "the response" if hit.label == "return" else hit.label.removeprefix("%jsx.").partition("%")[0]
+        name = "the response" if hit.label == "return" else hit.label.removeprefix("%jsx-").partition("%")[0]
         return name if hit.label == "return" else f"`{name}`" if name else "this call"
 
     def _callers(self, run: Run | None) -> Iterator[Fact]:

@@ -19,9 +19,12 @@ from codecourt.analysis.flow.values import (
     sequence,
     write,
 )
-from codecourt.analysis.libraries.rows import Behaviour
+from codecourt.analysis.libraries.rows import HAZARD_BITS, Behaviour
 
 _WHAT_MATCHED = re.compile(r"\\\d|\\g<|\$[&\d]")
+_LEADING_DOTS = re.compile(
+    r"\^\((\?:)?\\\.\\\..*\)[+*]$"
+)  # once a path is normalised, any `..` is at its start
 _MEANT_AS_DEFENCE = re.compile(r"<\w|\.\\?\.|;")
 _PLAIN = re.compile(r"[\w.,+@-]+")
 
@@ -150,6 +153,8 @@ def _replaced(call: Invocation, row: Behaviour, removed: frozenset[str]) -> Valu
         removed = _not_put_back(removed, new.literal or "")
         if old == "&lt;" and new.literal == "<":
             text = marked(text, Mark("decoded", call.site, detail=call.name))
+        elif _LEADING_DOTS.search(old) and all(taint.has("normalised") for taint in text.taints):
+            text = marked(text, Mark("sanitiser", call.site, HAZARD_BITS["path-traversal"], detail=call.name))
         elif removed or _MEANT_AS_DEFENCE.search(old):
             text = marked(text, Mark("sanitiser", call.site, excludes=removed, detail=call.name))
     if functions_in(new):
@@ -181,4 +186,4 @@ def _pattern(call: Invocation, row: Behaviour) -> Value:
 
 def reads_lines(call: Invocation) -> bool:
     """Whether the call is given the flag by which `^` and `$` match at every line."""
-    return any(flag.refs and describe(flag).endswith((".M", ".MULTILINE")) for flag in call.arguments())
+    return any(flag.refs and re.search(r"\.(M|MULTILINE)\b", describe(flag)) for flag in call.arguments())

@@ -6,7 +6,7 @@ from codecourt.analysis import ir
 from codecourt.analysis.languages.base import NOTHING, children, first, string_of
 from codecourt.analysis.languages.javascript.expressions import Expressions
 
-_SINKS = frozenset({"dangerouslySetInnerHTML", "href", "src", "action", "srcDoc"})
+_SINKS = frozenset({"dangerouslySetInnerHTML", "srcDoc"})
 
 
 class Jsx(Expressions):
@@ -51,4 +51,4 @@ def _host_value(prop: ir.Entry) -> ir.Node:
     name = string_of(prop.key)
     if name not in _SINKS or type(prop.value) is ir.Const:
         return prop.value
-    return ir.Call(ir.Name(f"%jsx.{name}", prop.start, prop.end), [prop.value], [], prop.start, prop.end)
+    return ir.Call(ir.Name(f"%jsx-{name}", prop.start, prop.end), [prop.value], [], prop.start, prop.end)

@@ -1,0 +1,69 @@
+"""Code that is not interpreted must be code that could hold no finding."""
+
+from tests.marked import check_marks
+
+
+def test_a_component_that_nothing_renders_is_still_read(write_tree):
+    code = """
+        export function Note({ text }) {
+          return <p dangerouslySetInnerHTML={{ __html: text }} />; // ?xss
+        }
+        function Banner({ text }) {
+          return <p dangerouslySetInnerHTML={{ __html: text }} />; // !xss
+        }
+        export const Page = () => <Banner text={window.location.hash} />;
+    """
+    check_marks(write_tree({"page.jsx": code}))
+
+
+def test_input_kept_in_a_global_reaches_the_handlers_defined_before(write_tree):
+    code = """
+        from flask import Flask, request
+        app = Flask(__name__)
+        comments = []
+
+        @app.get("/")
+        def show():
+            return "<br>".join(comments)  # !xss
+
+        @app.post("/")
+        def add():
+            comments.append(request.form["text"])
+            return {}
+    """
+    check_marks(write_tree({"app.py": code}))
+
+
+def test_routes_are_found_inside_a_callback_of_the_top_level(write_tree):
+    files = {
+        "server.js": """
+            const app = require("express")();
+            require("mongodb").connect("db", () => require("./pages")(app));
+        """,
+        "pages.js": """
+            module.exports = (site) => site.get("/", (q, r) => r.send("Hi " + q.query.name)); // !xss
+        """,
+    }
+    assert [route.url for route in check_marks(write_tree(files)).routes] == ["/"]
+
+
+def test_a_command_line_argument_is_the_operators_own(write_tree):
+    code = """
+        import os, click
+
+        @click.command()
+        def translate(lang):
+            os.system("pybabel init -l " + lang)  # ~command-injection
+    """
+    check_marks(write_tree({"cli.py": code}))
+
+
+def test_input_written_into_the_programs_own_files_is_code(write_tree):
+    code = """
+        from flask import request
+
+        def save():
+            open("plugins/extra.py", "w").write(request.form["text"])  # !code-injection
+            open("notes/extra.txt", "w").write(request.form["text"])
+    """
+    check_marks(write_tree({"app.py": code}))
