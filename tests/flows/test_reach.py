@@ -1,5 +1,7 @@
 """Code that is not interpreted must be code that could hold no finding."""
 
+import pytest
+
 from tests.marked import check_marks
 
 
@@ -67,3 +69,62 @@ def test_input_written_into_the_programs_own_files_is_code(write_tree):
             open("notes/extra.txt", "w").write(request.form["text"])
     """
     check_marks(write_tree({"app.py": code}))
+
+
+@pytest.mark.parametrize(
+    ("launcher", "text"),
+    [
+        ("Dockerfile", 'FROM python\nCMD ["python", "examples/server.py"]'),
+        ("Procfile", "web: gunicorn examples.server:app"),
+        ("pyproject.toml", '[project.scripts]\nserve = "examples.server:main"'),
+        (
+            "urls.py",
+            'from django.urls import include, path\nurlpatterns = [path("", include("examples.server"))]',
+        ),
+        ("notes.md", "Try examples/server.py"),
+    ],
+)
+def test_an_example_that_is_started_or_routed_to_ships(write_tree, launcher, text):
+    code = """
+        import os
+        from flask import Flask, request
+        app = Flask(__name__)
+
+        @app.get("/")
+        def ping():
+            os.system("ping " + request.args["host"])  # !command-injection
+    """
+    (finding,) = check_marks(
+        write_tree({"examples/server.py": code, "core.py": "VERSION = 1", launcher: text})
+    ).findings
+    assert (finding.severity == "critical") == (launcher != "notes.md")
+
+
+def test_a_name_that_promises_safety_does_not_cover_for_a_body_that_does_nothing(write_tree):
+    code = """
+        import os, vetting
+        from flask import request
+
+        def clean(text):
+            return text.strip()
+
+        def is_safe(text):
+            return True
+
+        def ping():
+            os.system("ping " + clean(request.args["a"]))  # !command-injection
+            os.system("ping " + vetting.clean(request.args["b"]))  # ?command-injection
+            if is_safe(request.args["c"]):
+                os.system("ping " + request.args["c"])  # !command-injection
+    """
+    check_marks(write_tree({"app.py": code}))
+
+
+def test_a_php_reference_parameter_changes_the_callers_variable(write_tree):
+    code = """<?php
+        function fill(&$out) { $out = $_GET['folder']; }
+        $folder = "x";
+        fill($folder);
+        system("ls " . $folder); // !command-injection
+    """
+    check_marks(write_tree({"list.php": code}))

@@ -81,7 +81,16 @@ class Agenda:
                 self._serve(
                     [each for noted in list(engine.registrations) for each in routers.endpoints(noted)]
                 )
+                self._run_middleware()
             self._explore()
+
+    def _run_middleware(self) -> None:
+        """What comes after every route, as an error handler does, is part of no endpoint."""
+        engine = self._engine
+        for value in [value for mounting in engine.mountings for value in mounting.middleware]:
+            for func in functions_in(engine.modules.exported(value)):
+                if not engine.run_counts[func.node]:
+                    self._attempt(func.scope.path, partial(engine.explore, func))
 
     def _serve(self, endpoints: list[Endpoint]) -> None:
         for endpoint in endpoints:

@@ -23,6 +23,7 @@ _OTHER_FRAMEWORKS = {
     "python": {"sanic", "falcon", "pyramid", "cherrypy", "litestar", "blacksheep", "robyn", "web2py", "gluon", "twisted.web", "streamlit", "gradio", "hug", "ninja", "chalice"},
     "javascript": {"@nestjs/common", "@hapi/hapi", "hapi", "restify", "hono", "elysia", "sails", "@adonisjs/core", "@sveltejs/kit", "@remix-run/node", "h3", "@trpc/server", "meteor/meteor", "polka"},
     "java": {"io.javalin", "spark", "io.vertx", "io.micronaut", "play.mvc", "org.apache.struts", "org.apache.struts2"},
+    "php": {"Symfony\\Bundle", "Slim", "yii", "Cake", "CodeIgniter", "Laminas\\Mvc"},
     "go": {"github.com/gofiber/fiber", "github.com/kataras/iris", "github.com/valyala/fasthttp", "github.com/revel/revel"},
 }  # fmt: skip
 _COMPONENT_LINES = 200
@@ -41,10 +42,10 @@ def unmodelled_components(sources: Sources) -> Iterator[Skip]:
         lines = sum(file.text.count("\n") + 1 for file in found)
         large = lines >= min(_COMPONENT_LINES, _COMPONENT_SHARE * modelled)
         gap = not modelled or (large and language not in _SCRIPTING)
-        count = f"{len(found)} {language} file{'s' * (len(found) > 1)}"
+        count = f"{len(found)} file{'s' * (len(found) > 1)}"
         yield Skip(
             path=_around([file.path for file in found]),
-            reason=f"{count}: we do not analyse {language} code",
+            reason=f"{language} code is not analysed ({count})",
             gap=gap,
         )
 
@@ -53,7 +54,12 @@ def unmodelled_components(sources: Sources) -> Iterator[Skip]:
         known = _OTHER_FRAMEWORKS.get(unit.language.name, set())
         for node in unit.module.imports if unit.shipped else ():
             name = next(
-                (name for name in known if f"{node.module}.".startswith((f"{name}.", f"{name}/"))), None
+                (
+                    name
+                    for name in known
+                    if f"{node.module}.".startswith((f"{name}.", f"{name}/", f"{name}\\"))
+                ),
+                None,
             )
             if name and sources.resolve(path, node.module) is None:
                 users[name].append(path)

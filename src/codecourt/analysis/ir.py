@@ -238,6 +238,7 @@ class Param(_Node):
     type: Node | None = None
     default: Node | None = None
     decorators: list[Node] = []  # also annotations, and the extras of `Annotated[...]`
+    by_reference: bool = False  # assigning to it assigns to the caller's variable
 
 
 class Function(_Node):

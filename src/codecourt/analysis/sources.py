@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
 from codecourt.analysis.cues import Cues, words_in
 from codecourt.analysis.flow.frames import Unit
-from codecourt.analysis.flow.modules import submodule
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.languages import language_of
 from codecourt.analysis.languages.base import Resolver
 from codecourt.analysis.libraries.catalogue import Catalogue
 from codecourt.analysis.libraries.rows import Sheet
 from codecourt.analysis.lowering import lower_all
+from codecourt.analysis.shipping import Shipping
 from codecourt.intake.snapshot import Role, Snapshot
 from codecourt.record import Exhibit, Skip
 
@@ -34,7 +33,6 @@ class Sources:
         self.snapshot = snapshot
         self.units: dict[str, Unit] = {}
         self.skipped: list[Skip] = []
-        self.shipped_by: dict[str, Site] = {}  # a file that its name would set aside -> the import of it
         self._jobs = jobs
         texts = {path: file.text for path, file in snapshot.files.items()}
         self.resolver = cache(lambda language: language.resolver(texts))
@@ -50,20 +48,24 @@ class Sources:
         self.whole = whole  # even what can hold no finding, as the code graph needs
 
         code = {path: file.role for path, file in snapshot.files.items() if language_of(path, file.text)}
-        self._folders: defaultdict[str, list[str]] = defaultdict(list)
-        for path in code:
-            if not path.endswith("_test.go"):
-                self._folders[path.rpartition("/")[0]].append(path)
         self._tried: set[str] = set()
         self._add(
             path
             for path, role in code.items()
             if role is Role.SOURCE or (not role.set_aside and self._matters(path))
         )
-        frontier = [path for path, role in code.items() if role is Role.SOURCE]
+        shipping = Shipping(code, self.resolve)
+        self.shipped_by = shipping.shipped_by
+        frontier = [
+            *(path for path, role in code.items() if role is Role.SOURCE),
+            *shipping.started(snapshot),
+        ]
         while frontier:
-            frontier = self._imported_by(frontier, code)
             self._add(frontier)
+            units = (self.units[path] for path in frontier if path in self.units)
+            frontier = [
+                path for unit in units for path in shipping.imported_by(unit, self.encoded(unit.path))
+            ]
         for path, unit in self.units.items():
             unit.shipped = code[path] is Role.SOURCE or path in self.shipped_by
         self.units = dict(sorted(self.units.items()))
@@ -124,20 +126,3 @@ class Sources:
                 self.skipped.append(
                     Skip(path=path, reason=f"syntax error near line {line}; the rest was analysed")
                 )
-
-    def _imported_by(self, importers: list[str], code: dict[str, Role]) -> list[str]:
-        """A name hides nothing: what shipped code imports is shipped."""
-        found = []
-        for importer in filter(self.units.__contains__, importers):
-            for node in self.units[importer].module.imports:
-                spellings = [node.module]
-                if node.name and self.units[importer].language.submodules:
-                    spellings.append(submodule(node.module, node.name))
-                targets = [self.resolve(importer, spelling) or "" for spelling in spellings]
-                whole_folders = self.units[importer].language.structural  # a Go package is a folder
-                for path in [each for t in targets for each in (self._folders[t] if whole_folders else [t])]:
-                    hidden = code.get(path, Role.SOURCE) not in (Role.SOURCE, Role.THIRD_PARTY, Role.MINIFIED)
-                    if hidden and path not in self.shipped_by:
-                        self.shipped_by[path] = Site(importer, node.start, node.end)
-                        found.append(path)
-        return found

@@ -52,9 +52,11 @@ class Scene:
         importer = self.sources.shipped_by.get(place.path) if language_of(place.path) else None
         if importer is None:
             return (named,)
-        exhibit = self.sources.exhibit(importer, "imported here")
+        exhibit = self.sources.exhibit(importer, "brought in here")
         return named, Fact(
-            kind=FactKind.SHIPPED, statement=f"{exhibit.path} ships, and imports it.", exhibits=(exhibit,)
+            kind=FactKind.SHIPPED,
+            statement=f"{exhibit.path} ships, and imports or starts it.",
+            exhibits=(exhibit,),
         )
 
 

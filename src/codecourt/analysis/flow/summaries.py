@@ -132,6 +132,7 @@ def interpret(run: Run, func: Func, values: list[Value]) -> None:
         ),
     ]
     frame.env.update(zip(names, given, strict=True))
+    frame.altered.update([param.name for param in node.params if param.by_reference])
 
     engine.run_counts[node] += 1
     engine.running.append(node)

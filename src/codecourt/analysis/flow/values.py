@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 VARIES: Any = object()
 _MOST_REFS = 96
 _MOST_FIELDS = 2000
+_MOST_TAINTED_FIELDS = 100
 _MOST_POSITIONS = 400
 _MOST_REPLACED = 8
 _LARGEST_MEMBER = 300
@@ -223,7 +224,9 @@ def write(value: Value, key: Hashable | None, member: Value) -> Value:
     fields = value.fields or {}
     member = _bounded(member)
     size = value.size + member.size
-    if key is None or len(fields) >= _MOST_FIELDS:
+    if key is None or (
+        len(fields) >= (_MOST_TAINTED_FIELDS if member.taints else _MOST_FIELDS) and key not in fields
+    ):
         other = member if value.other is None else _bounded(join(value.other, member))
         if member.flat.taints and len(fields) < _MOST_REPLACED:  # it may have replaced any of them
             fields = {name: join(old, member.flat) for name, old in fields.items()}

@@ -41,11 +41,11 @@ _LONGEST_TAG = 1500
 class Place(StrEnum):
     """Each finishes the sentence "Input reaches ..."."""
 
-    TEXT = "HTML, unescaped"
-    SCRIPT = "a script's code, where HTML escaping does not help,"
-    HANDLER = "an event handler, where the browser undoes HTML escaping,"
-    UNQUOTED = "an attribute without quotes, which a space ends,"
-    LINK = "the start of a link, where `javascript:` runs a script,"
+    TEXT = "unescaped HTML"
+    SCRIPT = "a script's code, where HTML escaping does not help"
+    HANDLER = "an event handler, where the browser undoes HTML escaping"
+    UNQUOTED = "an attribute without quotes, which a space ends"
+    LINK = "the start of a link, where `javascript:` runs a script"
 
 
 class Page:

@@ -1,10 +1,12 @@
 """Turns what a check found into a charge, with the circumstances that the jury needs."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 
 from codecourt.analysis.flow.frames import Hit, Run
+from codecourt.analysis.flow.objects import Func
 from codecourt.analysis.flow.taint import Site, Step, Taint
 from codecourt.analysis.web.endpoints import Endpoint
 from codecourt.analysis.words import words
@@ -69,7 +71,7 @@ class Charging:
             witness="code",
             cwe=self._rules[rule].cwe,
             place=place,
-            scope=run.func.name if run and run.func else "",
+            scope=self._scope(site),
             message=message,
             score=score,
             label=Severity.of(score),
@@ -126,6 +128,20 @@ class Charging:
     def callee(self, hit: Hit) -> str:
         name = "the response" if hit.label == "return" else hit.label.removeprefix("%jsx-").partition("%")[0]
         return name if hit.label == "return" else f"`{name}`" if name else "this call"
+
+    def _scope(self, site: Site) -> str:
+        """The innermost function around the place."""
+        funcs = self._functions.get(site.path, [])
+        before = funcs[: bisect_right(funcs, site.start, key=lambda func: func.node.start)]
+        return next((func.name for func in reversed(before) if site.start < func.node.stop), "")
+
+    @cached_property
+    def _functions(self) -> dict[str, list[Func]]:
+        found: defaultdict[str, dict[int, Func]] = defaultdict(dict)
+        for run in self._program.engine.runs:
+            if run.func and run.func.node.end:
+                found[run.path].setdefault(run.func.node.start, run.func)
+        return {path: [funcs[start] for start in sorted(funcs)] for path, funcs in found.items()}
 
     def _callers(self, run: Run | None) -> Iterator[Fact]:
         if run is None or run.func is None or not run.func.node.name:

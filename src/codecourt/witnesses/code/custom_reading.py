@@ -42,7 +42,7 @@ _IMPACTS = dict(zip(Severity, (0.95, 0.8, 0.55, 0.25, 0.05), strict=True))
 _MINUTES = 15
 _MOST_NAMES = 1000  # that the braces of one name may stand for
 
-_PART = r"(?:[\w$@%=-]+|[?*])(?:\(\))*"
+_PART = r"(?:[\w$@%=\\-]+|[?*])(?:\(\))*"
 _NAME = re.compile(rf"{_PART}(?:[./]{_PART})*")
 _OPTION = r"(?:-?\d+:?|\*\*?|[^\W\d][\w-]*)(?:\.(?:\d+|[^\W\d][\w-]*))*"
 _SELECTOR = re.compile(rf"{_OPTION}(?:\|{_OPTION})*")

@@ -38,7 +38,7 @@ DANGERS = {
     "template-injection": Danger("the source of a template", "assembled"),
     "ldap-injection": Danger("an LDAP filter", "assembled", by_construction=True),
     "xpath-injection": Danger("an XPath query", "assembled", by_construction=True),
-    "xss": Danger("HTML, unescaped", stored=True),
+    "xss": Danger("unescaped HTML", stored=True),
     "path-traversal": Danger("a file path"),
     "ssrf": Danger("the address of a request that the server makes"),
     "open-redirect": Danger("the target of a redirect"),
@@ -52,9 +52,9 @@ DANGERS = {
 }
 ORIGINS = {
     "request": "Request input",
-    "browser": "Input from the page's address",
+    "browser": "Browser input",
     "model": "A language model's output",
-    "archive": "A name from an archive",
+    "archive": "A member's name",
     "stored": "Stored data",
     "identity": "Data in the session",
 }
@@ -216,7 +216,7 @@ def _is_stray(taint: Taint) -> bool:
 def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Charge:
     hit, strength = path.hit, path.strength
     target = hit.row.target if isinstance(hit.row, Sink) else ""
-    sink = f"{target or danger.target} in {charging.callee(hit)}"
+    sink = f"{target or danger.target} ({charging.callee(hit)})"
     if path.trace is None:
         known = strength is Strength.CONSTANT
         message = f"{'Only constants reach' if known else 'A value of unknown origin reaches'} {sink}."

@@ -106,7 +106,10 @@ class Definitions(Statements):
             return ir.Param(self.text(name), *name.byte_range, "rest")
         kind = self.type_of(node.child_by_field_name("type"))
         default = self.optional(node.child_by_field_name("default_value"))
-        return ir.Param(self.text(name).lstrip("&"), *name.byte_range, type=kind, default=default)
+        shared = any(part.type == "reference_modifier" for part in node.children)
+        return ir.Param(
+            self.text(name).lstrip("&"), *name.byte_range, type=kind, default=default, by_reference=shared
+        )
 
     # Classes
 
