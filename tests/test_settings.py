@@ -1,7 +1,7 @@
 import pytest
 
 from codecourt.record import CourtError, Severity
-from codecourt.settings import Settings, SuppressRule, home, parse_config, read_config
+from codecourt.settings import Settings, SuppressRule, parse_config, read_config
 
 CONFIG = """\
 fail-on = "Medium"
@@ -79,9 +79,7 @@ def test_a_suppression_needs_all_of_its_keys_to_match():
     assert not SuppressRule(id="2", reason="r").matches("1", "xss", "a.py")
 
 
-def test_the_environment(monkeypatch, tmp_path):
-    monkeypatch.setenv("CODECOURT_HOME", str(tmp_path))
-    assert home() == tmp_path
+def test_the_environment(monkeypatch):
     assert Settings().offline and Settings(offline=False).offline
     monkeypatch.setenv("CODECOURT_OFFLINE", "0")
     assert not Settings().offline

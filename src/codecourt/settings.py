@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-import platformdirs
 import webencodings
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, field_validator, model_validator
 
@@ -116,12 +115,6 @@ class Settings(Record):
         if self.include and not _matcher(self.include)(path):
             return False
         return not (self.exclude and _matcher(self.exclude)(path))
-
-
-def home() -> Path:
-    """Where state is kept. It may not exist yet."""
-    chosen = os.environ.get("CODECOURT_HOME")
-    return Path(chosen).expanduser() if chosen else platformdirs.user_data_path("codecourt", appauthor=False)
 
 
 def read_config(path: Path) -> dict[str, Any]:

@@ -83,7 +83,7 @@ class Finding(Record):
     severity: Severity
     score: float
     outcome: Outcome
-    reason: str = Field(description="Why it has this outcome, in one sentence.")
+    reason: str = Field(description="Why it has this outcome.")
     path: str
     line: int
     message: str
