@@ -1,6 +1,10 @@
-"""Lets `python -m codecourt` stand for the `codecourt` command."""
+"""`python -m codecourt`."""
 
-from codecourt.cli import main
+import sys
 
 if __name__ == "__main__":
+    if not sys.flags.safe_path:
+        del sys.path[0]  # the working directory, which may be the target
+    from codecourt.cli import main
+
     main()

@@ -1,6 +1,7 @@
 """Lowers many files at once, on several processors if there is enough text to pay for starting them."""
 
 import gc
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -25,7 +26,7 @@ def lower_all(texts: Mapping[str, str], jobs: int) -> Lowered:
     )
 
     decoder = msgspec.msgpack.Decoder(ir.Module | None)
-    with ProcessPoolExecutor(jobs) as pool:
+    with _no_imports_from_here(), ProcessPoolExecutor(jobs) as pool:
         batches = pool.map(_lower_batch, _batches(texts))
         return {path: decoder.decode(packed) for batch in batches for path, packed in batch.items()}
 
@@ -44,6 +45,20 @@ def room_for_trees() -> Iterator[None]:
             gc.freeze()  # with `unfreeze`, ages everything at once: else the first collection walks it all
             gc.enable()
             gc.unfreeze()
+
+
+@contextmanager
+def _no_imports_from_here() -> Iterator[None]:
+    """A new Python process looks for modules in the working directory first, and that may be the target."""
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ["PYTHONSAFEPATH"]
+        else:
+            os.environ["PYTHONSAFEPATH"] = before
 
 
 def _lower(path: str, text: str) -> ir.Module | None:

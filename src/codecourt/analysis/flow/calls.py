@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import lru_cache
 
 from codecourt.analysis import ir
-from codecourt.analysis.flow import guards, operators, stores, summaries
+from codecourt.analysis.flow import operators, stores, summaries
 from codecourt.analysis.flow.dispatch import fitting, implementations
-from codecourt.analysis.flow.frames import Frame, Hit, Run
-from codecourt.analysis.flow.guards import NO_GUARDS, Proof, guarded
+from codecourt.analysis.flow.frames import Frame
+from codecourt.analysis.flow.guards import guarded
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.library import call_library, call_own, call_unmodelled
 from codecourt.analysis.flow.members import (
@@ -33,12 +32,10 @@ from codecourt.analysis.flow.objects import (
     Subject,
     is_known,
 )
+from codecourt.analysis.flow.promises import claimed, promises_safety
 from codecourt.analysis.flow.taint import Mark
 from codecourt.analysis.flow.values import UNKNOWN, Value, blend, join, join_all, marked, of, write
 
-_PROMISES_SAFETY = re.compile(
-    r"saniti[sz]|escape|(?<!un)safe|secure|clean(?!up|ed)|purif|quote|valid|allow|slug", re.I
-)
 _DISTINCTIVE = re.compile(r"[a-z]_[a-z]|[a-z][A-Z]")
 
 
@@ -74,8 +71,8 @@ def call_value(callee: Value, call: Invocation) -> Value:
             live |= frame.live
         frame.live, frame.guards = live, held
         result = join_all(results)
-    if _promises_safety(call.name) and not any(type(ref) is Lib and ref.symbol.described for ref in refs):
-        return _claimed(result, call)
+    if promises_safety(call.name) and not any(type(ref) is Lib and ref.symbol.described for ref in refs):
+        return claimed(result, call)
     return result
 
 
@@ -219,35 +216,3 @@ def _construct(klass: Klass, call: Invocation) -> Value:
     if call.spread is not None and call.spread.fields is None:  # so that each field is a datum of its own
         return made.but(taints=made.taints + call.spread.taints, doubt=call.spread.doubt)
     return made if call.spread is None else write(made, None, call.spread)
-
-
-@lru_cache(maxsize=4096)
-def _promises_safety(name: str) -> bool:
-    return _PROMISES_SAFETY.search(name) is not None
-
-
-def _is_seen_through(result: Value, given: Value, call: Invocation) -> bool:
-    """Whether we saw which characters the function deals with, and nothing in it that we could not follow."""
-    shown = (result.proof and result.proof.if_true) or NO_GUARDS
-    marks = {mark for each in (*shown.values(), *(t.marks for t in result.flat.taints)) for mark in each}
-    marks -= {mark for taint in given.taints for mark in taint.marks}
-    if marks:
-        return all(any(mark.excludes) for mark in marks)
-    run = next(reversed(call.frame.run.events), None)
-    if type(run) is not Run or run.func is None or run.func.node.name != call.name:
-        return False
-    tests_nothing = all(type(event) is Hit and event.tag == "named" for event in run.events)
-    return tests_nothing and len(run.exits) < 2 and (bool(result.flat.taints) or result.const in (True, None))
-
-
-def _claimed(result: Value, call: Invocation) -> Value:
-    """A name is no proof, but it is a reason for doubt: such flows end unproven, not convicted."""
-    given = blend(call.arguments())
-    if not given.taints or _is_seen_through(result, given, call):
-        return result
-    mark = Mark("claimed", call.site, detail=call.name)
-    shown = guards.on_whole(given, mark)
-    if result.const is None:  # it answers by raising
-        call.frame.guards = guards.both(call.frame.guards, shown) or NO_GUARDS
-    proof = result.proof or Proof(NO_GUARDS, NO_GUARDS)
-    return marked(result, mark).but(proof=Proof(proof.if_false, guards.both(proof.if_true, shown)))

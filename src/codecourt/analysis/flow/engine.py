@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Mapping
 from typing import TYPE_CHECKING
 
 from codecourt.analysis import ir
-from codecourt.analysis.flow import calls, expressions, statements, stores, summaries, types
+from codecourt.analysis.flow import calls, declarations, expressions, statements, stores, summaries
 from codecourt.analysis.flow.frames import Frame, Hit, Run, Unit
 from codecourt.analysis.flow.modules import Modules
 from codecourt.analysis.flow.objects import Func, Klass, Lib
@@ -26,8 +26,8 @@ class Engine:
     call = staticmethod(calls.call_value)
     rebind = staticmethod(stores.rebind)
     store = staticmethod(stores.store)
-    declare = staticmethod(types.declare)
-    typed = staticmethod(types.typed)
+    declare = staticmethod(declarations.declare)
+    typed = staticmethod(declarations.typed)
 
     def __init__(
         self, units: Mapping[str, Unit], resolve: Callable[[str, str], str | None], whole: bool

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from codecourt.analysis import ir
-from codecourt.analysis.flow import calls, operators, statements, stores, types
+from codecourt.analysis.flow import calls, declarations, operators, statements, stores
 from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.guards import guarded
 from codecourt.analysis.flow.invocation import Invocation
@@ -112,7 +112,7 @@ def _opaque(node: ir.Opaque, frame: Frame) -> Value:
 
 
 def _typed(node: ir.Typed, frame: Frame) -> Value:
-    return types.typed(evaluate(node.value, frame), node.type, frame)
+    return declarations.typed(evaluate(node.value, frame), node.type, frame)
 
 
 def _import(node: ir.Import, frame: Frame) -> Value:
