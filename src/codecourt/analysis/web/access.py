@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from posixpath import commonpath
 
+from codecourt.analysis import ir
 from codecourt.analysis.flow.conduct import Conduct
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Hit, Run
@@ -23,15 +24,18 @@ from codecourt.analysis.words import words
 ROLE_WORDS = re.compile(
     r"admin|role|staff|superuser|perm|privilege|scope|\bcan|authori[sz]e|manager|moderator", re.I
 )
-_NOT_A_LOGIN = re.compile(r"csrf|xsrf|flash|theme|locale|lang|cart|message|next|return", re.I)
+_NOT_A_LOGIN = re.compile(r"csrf|xsrf|nonce|flash|theme|locale|lang|cart|message|next|return", re.I)
 _IS_LOGGED_IN = re.compile(
     r"\(?\s*[\w.$:>()-]*(authenticated|check|logged_?in|signed_?in|user(_?id)?)(\(\))?\s*(\)?$|&&|and\b)",
     re.I,
 )
+_TOKEN_NAMES = re.compile("jwt|token|bearer|api.?key|basic|httpauth|oauth", re.I)
+_ASKS_FOR_ABSENCE = re.compile(r"!|\b(not|none|null|nil|undefined|false|empty)\b|anonymous|guest", re.I)
 # By the words of a middleware's name.
 _NAMES = {
     "login": re.compile(
-        r"\b(auth|authn|authenticat\w+|authori[sz]\w+|log(ged)? ?in|signed in|protect(ed)?|guard|jwt|token|api ?key"
+        r"\b(auth|authn|authenticat\w+|authori[sz]\w+|log(ged)? ?in|signed in|protect(ed)?|guard|jwt"
+        r"|token|api ?key"
         r"|current (\w+ )?user|require (user|session))\b"
     ),
     "role": re.compile(r"\b(admin|role|staff|superuser|permission)s?\b"),
@@ -46,15 +50,15 @@ _BY_TAG = {
     "csrf-exempt": "csrf-exempt",
     "rate-limit": "rate-limit",
     "only-post": "only-post",
+    "open-to-all": "open-to-all",
 }
 
 
 @dataclass(frozen=True)
 class Access:
-    controls: dict[
-        str, Site
-    ]  # login, role, csrf, csrf-exempt, rate-limit or only-post -> where it is applied
+    controls: dict[str, Site]  # one of the values of `_BY_TAG` -> where it is applied
     middleware: tuple[str, ...]
+    by_token: bool  # the caller may prove who it is by something that a browser does not send unasked
 
     @property
     def login(self) -> Site | None:
@@ -71,6 +75,7 @@ class Access:
 
 def access_of(endpoint: Endpoint, conduct: Conduct, engine: Engine, sources: Sources) -> Access:
     controls: dict[str, Site] = {}
+    delegated = _guards_of_delegates(endpoint.run, conduct, sources) if endpoint.run else []
     names = []
     for layer, run in endpoint.layer_runs:
         names.append(_name_of(layer, sources))
@@ -79,21 +84,37 @@ def access_of(endpoint: Endpoint, conduct: Conduct, engine: Engine, sources: Sou
     if endpoint.run is not None:
         for control, site in _of_code(endpoint.run, conduct, sources, in_handler=True):
             controls.setdefault(control, site)
+    if delegated:
+        controls.setdefault("login", delegated[0])
     controls = _by_url(endpoint, engine) | controls
     for control in ("login", "role", "csrf", "rate-limit"):
         for hit in engine.hits.get(f"{control}-everywhere", ()):
             covers = not isinstance(hit.row, Effect) or hit.row.only_with in " ".join(names)
+            if "open-to-all" in controls and control in ("login", "role"):
+                continue
             if covers and sources.units[hit.site.path].language is endpoint.unit.language:
                 controls.setdefault(control, hit.site)
     if engine.hits.get("csrf-off") and controls.get("csrf") in [
         hit.site for hit in engine.hits["csrf-everywhere"]
     ]:
         del controls["csrf"]
-    return Access(controls, tuple(dict.fromkeys(filter(None, names))))
+    by_token = controls.get("login") in delegated or any(
+        _TOKEN_NAMES.search(name) and (not layer.shared or layer.site in controls.values())
+        for name, (layer, _) in zip(names, endpoint.layer_runs, strict=True)
+    )
+    return Access(controls, tuple(dict.fromkeys(filter(None, names))), by_token)
 
 
 def is_about_role(taint: Taint) -> bool:
     return any(ROLE_WORDS.search(key) for key in taint.path)
+
+
+def _guards_of_delegates(run: Run, conduct: Conduct, sources: Sources) -> list[Site]:
+    """A view may only choose between others, which have the decorators."""
+    called = conduct.reach(run, 2) - conduct.reach(run, 1)
+    wrappers = (wrapper for each in called if each.func for wrapper in each.func.wrappers)
+    layers = (Layer(wrapper.value, wrapper.site, wraps=True) for wrapper in wrappers)
+    return sorted(layer.site for layer in layers if _NAMES["login"].search(words(_name_of(layer, sources))))
 
 
 def _by_url(endpoint: Endpoint, engine: Engine) -> dict[str, Site]:
@@ -128,10 +149,11 @@ def _of_layer(layer: Layer, name: str, run: Run, conduct: Conduct, sources: Sour
             yield from (_BY_TAG[tag] for tag in tags if tag in _BY_TAG)
             described |= bool(tags)
     refuses = any(conduct.hits(run, "raise", "refuses", depth=2 if layer.shared else 5))
+    if layer.shared and _lets_strangers_by(run, conduct, sources):
+        refuses = False
+    only_looks_up = layer.shared and not refuses
     for control, _ in _of_code(run, conduct, sources, in_handler=not layer.shared):
-        if (
-            refuses or not layer.shared or control not in ("login", "role")
-        ):  # else it may only look the user up
+        if not (only_looks_up and control in ("login", "role")):
             yield control
     # Where we cannot see what it does, or see only that it can refuse, its name has to serve.
     named = (
@@ -147,8 +169,8 @@ def _of_code(run: Run, conduct: Conduct, sources: Sources, in_handler: bool) -> 
     for hit in conduct.hits(run, "gate", *_BY_TAG, depth=5):
         if hit.tag != "gate":
             yield _BY_TAG[hit.tag], hit.site
-        elif hit.label == "refuses" and _IS_LOGGED_IN.match(sources.text(hit.site)):
-            continue  # it turns away those who are logged in, as a login page does
+        elif _refuses_only_users(hit, sources, in_handler):
+            continue
         elif (in_handler and _is_within(hit, direct)) or not conduct.tags(hit.run).isdisjoint(
             ("raise", "refuses")
         ):
@@ -157,6 +179,25 @@ def _of_code(run: Run, conduct: Conduct, sources: Sources, in_handler: bool) -> 
                     yield "role" if is_about_role(taint) else "login", hit.site
                 elif any(_NAMES["csrf"].search(key.lower()) for key in taint.path):
                     yield "csrf", hit.site
+
+
+def _refuses_only_users(gate: Hit, sources: Sources, in_handler: bool) -> bool:
+    """A login page turns away those who are logged in, and a hook may turn away the banned."""
+    if gate.label != "refuses":
+        return False
+    condition = sources.text(gate.site)
+    return bool(_IS_LOGGED_IN.match(condition)) or not (in_handler or _ASKS_FOR_ABSENCE.search(condition))
+
+
+def _lets_strangers_by(run: Run, conduct: Conduct, sources: Sources) -> bool:
+    """Whether its checks all lie under `if logged_in():`."""
+    own = (hit for hit in conduct.hits(run, "gate", "test", depth=1) if "identity" in hit.value.origins())
+    first = next(own, None)
+    if first is None or first.tag != "test" or _ASKS_FOR_ABSENCE.search(sources.text(first.site)):
+        return False
+    func = first.run.func
+    last = func.node.body[-1] if func else None
+    return type(last) is ir.If and last.start == first.site.start and not last.orelse
 
 
 def _is_within(hit: Hit, runs: set[Run]) -> bool:

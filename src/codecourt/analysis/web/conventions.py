@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow.engine import Engine
-from codecourt.analysis.flow.frames import Unit
 from codecourt.analysis.flow.members import lineage_of
 from codecourt.analysis.flow.objects import Module, functions_in
-from codecourt.analysis.flow.values import UNKNOWN, Value, of
+from codecourt.analysis.flow.values import of
 from codecourt.analysis.libraries.rows import Style
 from codecourt.analysis.sources import Sources
-from codecourt.analysis.web.endpoints import Endpoint, Layer, expand
-
-_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-_NEXT_ROUTE = re.compile(
-    r"(?P<root>(?:.*/)?)(?:app(?P<app>(?:/.*)?)/(?P<kind>route|page)|pages(?P<pages>/api/.*?)(?:/index)?)\.[jt]sx?"
-)
+from codecourt.analysis.web.endpoints import Endpoint, expand
+from codecourt.analysis.web.nextjs import METHODS, next_endpoints
 
 
 def conventional_endpoints(sources: Sources, engine: Engine) -> Iterator[Endpoint]:
@@ -29,7 +23,7 @@ def conventional_endpoints(sources: Sources, engine: Engine) -> Iterator[Endpoin
         yield from _from_openapi(sources, engine)
     for unit in sources.units.values():
         if unit.shipped and unit.language.name == "javascript":
-            yield from _from_next(unit, engine)
+            yield from next_endpoints(unit, engine, sources)
     yield from _from_scripts(sources, engine)
 
 
@@ -75,41 +69,6 @@ def _from_scripts(sources: Sources, engine: Engine) -> Iterator[Endpoint]:
             )
 
 
-def _from_next(unit: Unit, engine: Engine) -> Iterator[Endpoint]:
-    def exported(name: str, path: str = unit.path) -> Value:
-        return engine.modules.member(Module(path, path, "./"), name) or UNKNOWN
-
-    def endpoints(name: str, method: str, url: str, style: str, root: str | None) -> Iterator[Endpoint]:
-        handler = exported(name)
-        for func in functions_in(handler)[:1]:
-            gates = (f"{root}{stem}.{suffix}" for stem in ("middleware", "proxy") for suffix in ("ts", "js"))
-            found = (
-                exported(each, path)
-                for path in gates
-                if path in engine.modules.units
-                for each in ("middleware", "proxy", "default")
-            )
-            layers = [Layer(value, func.site, shared=True) for value in found if value.refs]
-            yield from expand(
-                Endpoint((method,), url, handler, unit.catalogue.styles[style], unit, func.site, layers)
-            )
-
-    first = unit.module.body[0] if unit.module.body else None
-    if type(first) is ir.Const and first.value == "use server":
-        for name in engine.modules.names(Module(unit.path, unit.path, "./")):
-            yield from endpoints(name, "POST", f"action:{name}", "action", None)
-    elif match := _NEXT_ROUTE.fullmatch(unit.path):
-        url = re.sub(r"/\([^/]*\)", "", match["app"] or match["pages"] or "") or "/"
-        if match["kind"] == "route":
-            for method in _METHODS:
-                yield from endpoints(method, method, url, "fetch", match["root"])
-        elif match["kind"] == "page":
-            if not (type(first) is ir.Const and first.value == "use client"):
-                yield from endpoints("default", "GET", url, "action", match["root"])
-        else:
-            yield from endpoints("default", "ANY", url, "express", match["root"])
-
-
 def _from_openapi(sources: Sources, engine: Engine) -> Iterator[Endpoint]:
     import yaml
 
@@ -126,7 +85,7 @@ def _from_openapi(sources: Sources, engine: Engine) -> Iterator[Endpoint]:
                 (url, method.upper(), str(operation["operationId"]))
                 for url, item in yaml.load(file.text, yaml.CSafeLoader)["paths"].items()
                 for method, operation in item.items()
-                if method.upper() in _METHODS and "operationId" in operation
+                if method.upper() in METHODS and "operationId" in operation
             ]
         except (yaml.YAMLError, LookupError, TypeError, AttributeError):
             continue  # not an OpenAPI document after all

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow.conduct import Conduct
-from codecourt.analysis.flow.frames import Hit
+from codecourt.analysis.flow.frames import Entrance, Hit
 from codecourt.analysis.flow.objects import Instance, Lib
+from codecourt.analysis.flow.values import Value
+from codecourt.analysis.sources import Sources
 from codecourt.analysis.web.endpoints import Endpoint
 
 _DEPTH = 5
@@ -17,6 +20,13 @@ _STATEMENT = re.compile(
     r"\b(?:(?P<write>insert\s+into|update|delete\s+from|drop\s+table(?:\s+if\s+exists)?)|from)\s+[\"`\[]?(?P<table>\w*)",
     re.I,
 )
+_OPENS_STATEMENT = re.compile(
+    r"""["'`]\s*(?=select\s|insert\s+into\s|update\s+\S+\s+set\s|delete\s+from\s)""", re.I
+)
+_CREATES = re.compile(
+    r"^\s*(get_or_|bulk_)?(insert|create|add|commit|save)|\b(insert\s+into|create\s+table)\b", re.I
+)
+_SELECTED = re.compile(r"^\s*select\s(.*?)\bfrom\b", re.I | re.S)
 
 
 class DataAccess(NamedTuple):
@@ -36,21 +46,53 @@ class DataAccess(NamedTuple):
         )
 
     @property
+    def columns(self) -> str:
+        """What an SQL query selects, as written."""
+        call = self.hit.call
+        found = _SELECTED.search(call.args[0].text or "") if self.hit.tag == "sql" and call else None
+        return found[1] if found else ""
+
+    @property
     def may_create(self) -> bool:
         statement = self.hit.call.args[0].text if self.hit.tag == "sql" and self.hit.call else None
-        return (
-            re.search(
-                r"\b(insert|create)|^(get_or_|bulk_)?(create|add|commit|save)",
-                statement if statement else self.hit.label,
-                re.I,
-            )
-            is not None
-        )
+        return _CREATES.search(statement or self.hit.label) is not None
 
 
-def accesses(endpoint: Endpoint, conduct: Conduct) -> list[DataAccess]:
-    hits = conduct.hits(endpoint.run, "db-read", "db-write", "sql", depth=_DEPTH) if endpoint.run else ()
-    return [access for hit in hits if (access := access_by(hit))]
+def accesses(endpoint: Endpoint, conduct: Conduct, sources: Sources) -> list[DataAccess]:
+    if endpoint.run is None:
+        return []
+    found = []
+    for hit in conduct.hits(endpoint.run, "db-read", "db-write", "sql", depth=_DEPTH):
+        if access := access_by(hit):
+            found.append(access)
+        elif _is_in_helper(hit):
+            callers = conduct.reach(endpoint.run, _DEPTH)
+            calls = (_as_query(hit, each, sources) for each in hit.run.entrances if each.caller in callers)
+            found += filter(None, map(access_by, calls))
+    return found
+
+
+def _is_in_helper(query: Hit) -> bool:
+    """As in `def fetch(sql, params)`, whose one summary serves every statement."""
+    func, node = query.run.func, query.call.node if query.call else None
+    statement = node.args[0] if type(node) is ir.Call and node.args else None
+    return (
+        func is not None
+        and type(statement) is ir.Name
+        and any(p.name == statement.id for p in func.node.params)
+    )
+
+
+def _as_query(inner: Hit, entrance: Entrance, sources: Sources) -> Hit:
+    """A call of such a helper, with the last statement that its caller has spelt out by then."""
+    assert inner.call is not None
+    site, caller = entrance.step.site, entrance.caller
+    code = sources.text(site._replace(start=caller.func.node.start if caller.func else site.start))
+    starts = [found.end() for found in _OPENS_STATEMENT.finditer(code)]
+    given = Value(0, tuple(taint for group in entrance.inputs for taint in group))
+    statement = Value(0, text=code[starts[-1] :] if starts else "")
+    call = replace(inner.call, receiver=None, args=[statement, given], keywords={}, spread=None)
+    return inner._replace(site=site, run=caller, value=given, call=call)
 
 
 def access_by(hit: Hit) -> DataAccess | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow.engine import Engine
-from codecourt.analysis.flow.frames import Run, Unit
+from codecourt.analysis.flow.frames import Frame, Run, Unit
 from codecourt.analysis.flow.invocation import Invocation, describe
 from codecourt.analysis.flow.members import class_member, lineage_of, members_of
 from codecourt.analysis.flow.objects import Func, Instance, Klass, Lib, Module, Subject, functions_in
@@ -19,7 +19,10 @@ from codecourt.analysis.flow.registrations import Mounting, Registration
 from codecourt.analysis.flow.taint import HOLE, Site
 from codecourt.analysis.flow.values import Value, of
 from codecourt.analysis.libraries.rows import Style
+from codecourt.analysis.web.generic_views import inherited_handlers
 
+ERROR_NAMES = ("e", "err", "error", "exc", "exception")
+_AFTERWARDS = "afterwards"  # the style of a mount whose middleware gets the response or the error
 _DEEPEST_MOUNT = 8
 _EDGE_FUNCTION = re.compile(r"supabase/functions/([^/]+)/")
 _CLASS_SETTINGS = ("permission_classes", "decorators", "method_decorators", "throttle_classes")
@@ -46,6 +49,7 @@ class Endpoint:
     router: Subject | None = None
     klass: Klass | None = None
     run: Run | None = None  # stands for the framework as it calls the handler
+    afterwards: list[Value] = field(default_factory=list)  # handlers of its response, or of its errors
     layer_runs: list[tuple[Layer, Run]] = field(default_factory=list)
 
     @property
@@ -97,6 +101,7 @@ class Routers:
         self._made: dict[Subject, _Place] = {}
         self._hung: dict[Subject, _Place] = {}
         self._uses: defaultdict[Subject | None, list[_Use]] = defaultdict(list)
+        self._afterwards: defaultdict[object, list[Value]] = defaultdict(list)
         for mounting in list(engine.mountings):
             self._mount(mounting)
         for registration in list(engine.registrations):
@@ -117,13 +122,7 @@ class Routers:
             if any(
                 type(ref) is Lib and ref.symbol.rows for ref in handlers[-1].refs[:1]
             ):  # a library's handler
-                handlers.append(
-                    of(
-                        Func(
-                            ir.Function("", [], [], call.site.start, call.site.end, call.site.end), call.frame
-                        )
-                    )
-                )
+                handlers.append(_stand_in("", call.site, call.frame))
             if edge := _EDGE_FUNCTION.search(call.frame.path):
                 url = url or f"/functions/v1/{edge[1]}"
             url, layers = self._above(_router(call), url, registration.order if style.ordered else None)
@@ -139,6 +138,7 @@ class Routers:
                 call.site,
                 layers,
                 _router(call),
+                afterwards=self._afterwards.pop(call.frame.unit.language, []),  # once is enough
             )
             yield from expand(endpoint)
 
@@ -147,6 +147,9 @@ class Routers:
         url = _text(call.first(row.url))
         parent = call.subject
         given = [self._engine.modules.exported(value) for value in _flattened(mounting.middleware)]
+        late = [value for value in given if row.style == _AFTERWARDS or _handles_errors(value)]
+        self._afterwards[call.frame.unit.language] += late
+        given = [value for value in given if value not in late]
         layers = [
             Layer(value, call.site, shared=True) for value in given if value.refs and not _routers_in(value)
         ]
@@ -202,11 +205,13 @@ def _of_class(endpoint: Endpoint, klass: Klass) -> Iterator[Endpoint]:
     layers = [*endpoint.layers, *_class_layers(klass)]
     methods = _handler_names(endpoint.style, klass)
     found = {name: value for name in methods if (value := class_member(klass, name)) and functions_in(value)}
+    for name in inherited_handlers(klass):
+        found.setdefault(name, _stand_in(name, klass.site, klass.scope))
     for name, value in found.items():
-        if not methods[name]:
+        if not methods.get(name):
             layers += [*_wrappers(value), Layer(value, functions_in(value)[0].site)]
     for name, value in found.items():
-        if method := methods[name]:
+        if method := methods.get(name):
             yield replace(
                 endpoint,
                 methods=(method,),
@@ -215,6 +220,19 @@ def _of_class(endpoint: Endpoint, klass: Klass) -> Iterator[Endpoint]:
                 klass=klass,
                 layer_runs=[],
             )
+
+
+def _stand_in(name: str, site: Site, scope: Frame) -> Value:
+    """For a handler whose code is in a library."""
+    return of(Func(ir.Function(name, [], [], site.start, site.end, site.end), scope))
+
+
+def _handles_errors(middleware: Value) -> bool:
+    """Express tells an error handler by its four parameters."""
+    return any(
+        len(func.node.params) == 4 and func.node.params[0].name.lstrip("_") in ERROR_NAMES
+        for func in functions_in(middleware)
+    )
 
 
 def _handler_names(style: Style, klass: Klass) -> dict[str, str]:

@@ -5,16 +5,16 @@ from __future__ import annotations
 import re
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.declarations import typed
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Frame, Hit, Run
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.members import caught, library_value
 from codecourt.analysis.flow.objects import Func, Instance, Lib, functions_in, is_known
 from codecourt.analysis.flow.taint import Mark, Site, Step, Taint
-from codecourt.analysis.flow.types import typed
 from codecourt.analysis.flow.values import UNKNOWN, Value, marked, of, read
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
-from codecourt.analysis.web.endpoints import Endpoint, Layer
+from codecourt.analysis.web.endpoints import ERROR_NAMES, Endpoint, Layer
 
 _DEEPEST_DEPENDENCY = 6
 
@@ -26,13 +26,33 @@ def serve(endpoint: Endpoint, engine: Engine) -> None:
     frame = engine.top_level(endpoint.unit)
     endpoint.run = frame.run
     _call(endpoint.handler, endpoint, frame, handed_on=_handed_on(endpoint))
+    _send_result(endpoint.func, endpoint, frame)
+    for handler in endpoint.afterwards:
+        for func in functions_in(handler)[:1]:
+            _run_afterwards(func, endpoint, engine)
+
+
+def _send_result(func: Func, endpoint: Endpoint, frame: Frame) -> None:
+    """What the function that `frame` has just called returns is the response."""
     handled = next((event for event in reversed(frame.run.events) if type(event) is Run), None)
     for site, value in handled.exits if handled else ():
         body = read(value, 0) if value.length in (2, 3) else value  # with a status or headers
-        inner = Frame(engine, endpoint.func.scope.unit, handled or frame.run, None)
+        inner = Frame(frame.engine, func.scope.unit, handled or frame.run, None)
         inner.record(Hit("responds", site, inner.run, body.flat, "return"))
         if endpoint.style.returns_html and body.fields is None and not is_known(body):
             inner.record(Hit("xss", site, inner.run, body, "return"))
+
+
+def _run_afterwards(func: Func, endpoint: Endpoint, engine: Engine) -> None:
+    frame = engine.top_level(func.scope.unit)
+    types = map(endpoint.unit.catalogue.find, endpoint.style.params)
+    others = (library_value(Lib(symbol), func.node, frame) for symbol in types)
+    args = [
+        caught(frame.site(param)) if param.name.lstrip("_") in ERROR_NAMES else next(others, UNKNOWN)
+        for param in func.node.params
+    ]
+    engine.call(of(func), Invocation(frame, func.node, "", None, args, {}))
+    _send_result(func, endpoint, frame)
 
 
 def _pass_through(layer: Layer, endpoint: Endpoint, engine: Engine, depth: int = 0) -> Value:
@@ -63,8 +83,6 @@ def _call(
     params = [param for param in func.node.params if param.kind == "plain"]
     types = [endpoint.unit.catalogue.find(name) for name in endpoint.style.params]
     args = [library_value(Lib(symbol), func.node, frame) for symbol in types]
-    if len(params) == len(types) + 1 and params[0].name in ("err", "error"):
-        args.insert(0, caught(frame.site(params[0])))
     added = handed_on.keywords if handed_on else {}
     args += handed_on.args[len(args) : len(params)] if handed_on else []
     args += [

@@ -6,18 +6,25 @@ from collections.abc import Iterator
 
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.program import Program
+from codecourt.analysis.web.data import DataAccess
 from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
+from codecourt.witnesses.code import generic_views
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling
-from codecourt.witnesses.code.names import USER_MODEL, key_of, source_of
+from codecourt.witnesses.code.names import PRIVATE_MODEL, USER_MODEL, key_of, source_of
+from codecourt.witnesses.code.ownership import is_owned, sends_personal_data
 
 # What must work before anyone is logged in, or proves its caller in another way.
 _OPEN_BY_DESIGN = re.compile(
-    r"\b(log ?(in|out|on)|sign ?(in|up|out)|regist\w+|forgot\w*|recover\w*|reset ?(pw|pass\w*)|password|verif\w+|confirm\w*|activat\w+"
-    r"|auth\w*|oauth\w*|sso|saml|token|sessions?|callback|web ?hooks?|hooks?|contact|feedback|(un)?subscribe|newsletter|invit\w+"
+    r"\b(log ?(in|out|on)|sign ?(in|up|out)|regist\w+|forgot\w*|recover\w*|reset ?(pw|pass\w*)"
+    r"|password|verif\w+|confirm\w*|activat\w+"
+    r"|auth\w*|oauth\w*|sso|saml|token|sessions?|callback|web ?hooks?|hooks?|contact|feedback"
+    r"|(un)?subscribe|newsletter|invit\w+"
     r"|health\w*|ping|public|guest|cart|track\w*|code|key|secret|signature|install\w*|setup)\b"
 )
+# Signs of a check that is made by something we cannot follow.
+_HEEDS_CALLER = re.compile(r"\b401\b|_401_|Unauthori[sz]ed|UNAUTH|\b(context|locals)\??\.(user|auth|session)")
 _PRIVILEGED = re.compile(r"\b(admin\w*|manage|internal|debug|superuser|staff)\b")
 _COMMAND = re.compile(
     r"\b(delete|remove|reset|drop|clear|purge|update|edit|create\w*|populate|init\w*|transfer|approve)\b"
@@ -26,25 +33,28 @@ _COMMAND = re.compile(
 
 def check(program: Program, charging: Charging) -> Iterator[Charge]:
     handlings = charging.handlings
-    by_file = defaultdict(list)
-    for handling in handlings:
-        by_file[handling.endpoint.unit].append(handling)
+    guarded = defaultdict(list)  # by file, and by model: a project may have a file for each route
+    for handling in (each for each in handlings if each.access.login):
+        for key in {handling.endpoint.unit, *(each.model for each in handling.data if each.is_tied)} - {""}:
+            guarded[key].append(handling)
     for handling in handlings:
         if not handling.access.login:
-            yield from _missing_login(handling, by_file[handling.endpoint.unit], charging)
+            keys = (handling.endpoint.unit, *(each.model for each in handling.data))
+            siblings = next(filter(None, map(guarded.get, keys)), [])
+            yield from _missing_login(handling, siblings, charging)
         elif not handling.access.role:
             yield from _missing_role(handling, charging)
+    yield from generic_views.check(program, charging)
 
 
-def _missing_login(handling: Handling, siblings: list[Handling], charging: Charging) -> Iterator[Charge]:
+def _missing_login(handling: Handling, guarded: list[Handling], charging: Charging) -> Iterator[Charge]:
     if _OPEN_BY_DESIGN.search(handling.words) or handling.password_check or _checks_a_secret(handling):
         return
     deed = _sensitive_deed(handling)
-    if deed is None:
+    if deed is None or _HEEDS_CALLER.search(handling.code):
         return
     what, site, grave = deed
     message = f"{handling.endpoint.title} {what} with no login check."
-    guarded = [each for each in siblings if each.access.login]
     sure = grave or bool(guarded)
     facts = [
         charging.fact(
@@ -64,12 +74,8 @@ def _missing_login(handling: Handling, siblings: list[Handling], charging: Charg
 def _sensitive_deed(handling: Handling) -> tuple[str, Site, bool] | None:
     """What it does that a stranger should not, where, and whether that is so in any application."""
     privileged = bool(_PRIVILEGED.search(handling.words))
-    if (
-        handling.read_only_method
-        and handling.writes
-        and not privileged
-        and not _COMMAND.search(handling.words)
-    ):
+    commanded = privileged or _COMMAND.search(handling.words)
+    if handling.read_only_method and handling.writes and not commanded:
         return None  # a page that counts its views, say
     if _COMMAND.search(handling.words) and (deletion := next(handling.hits("deletes-files"), None)):
         return "deletes files", deletion.site, True
@@ -83,11 +89,21 @@ def _sensitive_deed(handling: Handling) -> tuple[str, Site, bool] | None:
         first = handling.writes[0]
         return f"writes {first.title}", first.hit.site, privileged
     people = next((each for each in handling.data if USER_MODEL.search(words(each.model))), None)
-    if people and not handling.inputs(people.hit) and not people.is_tied and _sends_stored(handling):
+    if people and not handling.inputs(people.hit) and not people.is_tied and handling.sends_stored():
         return f"lists {people.title}", people.hit.site, privileged
     if privileged and handling.data:
         return f"reads {handling.data[0].title} for administrators", handling.data[0].hit.site, True
-    return None
+    private = next((each for each in handling.data if _shows_private(each, handling)), None)
+    return private and (f"shows {private.title}", private.hit.site, is_owned(private))
+
+
+def _shows_private(access: DataAccess, handling: Handling) -> bool:
+    if access.is_tied or not handling.sends_stored():
+        return False
+    model = words(access.model)
+    return bool(
+        PRIVATE_MODEL.search(model) or (USER_MODEL.search(model) and sends_personal_data(access, handling))
+    )
 
 
 def _missing_role(handling: Handling, charging: Charging) -> Iterator[Charge]:
@@ -111,7 +127,3 @@ def _checks_a_secret(handling: Handling) -> bool:
         for hit in handling.hits("compared", "gate", "db-read")
         for taint in handling.inputs(hit)
     )
-
-
-def _sends_stored(handling: Handling) -> bool:
-    return any("stored" in hit.value.origins() for hit in handling.hits("responds"))

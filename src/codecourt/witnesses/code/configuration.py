@@ -10,7 +10,7 @@ from codecourt.analysis.words import words
 from codecourt.intake.snapshot import Role
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import first_at_each_place
+from codecourt.witnesses.code.names import first_at_each_place, key_of
 
 # An effect's tag -> its rule, and what the code does.
 _AS_WRITTEN = {
@@ -27,6 +27,7 @@ _AS_WRITTEN = {
 }
 _DEVELOPMENT = re.compile(r"\b(dev|devel|development|local|debug|testing|test)\b")
 _PRECIOUS_COOKIE = re.compile(r"\b(session\w*|sid|token|auth\w*|jwt|remember\w*|login)\b")
+_LOOKS_INTO = re.compile(r"\w\(|==| in ")  # a condition that asks more than whether a value is there
 _PAGES = {b"app", b"views", b"TEMPLATES", b"Application"}
 _SETTINGS = {
     b"SECRET_KEY",
@@ -63,6 +64,37 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
     for hit in first_at_each_place(program.hits("sets-cookie", "session-options")):
         if program.sources.units[hit.site.path].shipped:
             yield from _cookie(hit, charging)
+
+    for hit in first_at_each_place(
+        hit for hit in program.hits("sets-header", "named") if _reflects_origin(hit, program)
+    ):
+        if program.sources.units[hit.site.path].shipped:
+            message = (
+                "The request's own origin is allowed, with credentials, so any site can read the responses."
+            )
+            yield charging.as_written("open-cors", hit, message)
+
+
+def _reflects_origin(hit: Hit, program: Program) -> bool:
+    given = hit.call.args[0].literal if hit.tag == "sets-header" and hit.call and hit.call.args else hit.label
+    if (given or "").lower() != "access-control-allow-origin":
+        return False
+    if b"allow-credentials" not in program.sources.encoded(hit.site.path).lower():
+        return False
+    tests = program.conduct.hits(hit.run, "compared", "matched", "test", "gate")
+    if any(
+        _LOOKS_INTO.search(program.sources.text(test.site)) for test in tests if _is_of_origin(test, program)
+    ):
+        return False
+    taints = (trace.taint for trace in program.tracer.traces(hit.value, hit.run))
+    return any(
+        taint.origin == "request" and not taint.marks and key_of(taint) in ("origin", "http origin")
+        for taint in taints
+    )
+
+
+def _is_of_origin(test: Hit, program: Program) -> bool:
+    return "origin" in program.sources.text(test.site).lower()
 
 
 def _scope_of(hit: Hit, program: Program) -> str:

@@ -20,12 +20,16 @@ from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.names import PASSWORD, first_at_each_place, is_intact
 
 _SECURITY = re.compile(
-    rf"{PASSWORD.pattern}|\b(tokens?|secret|session|nonce|salt|otp|totp|pin|csrf|cookie|signature|credentials?|auth|iv"
-    r"|reset|captcha|remember|(api|private|access|signing|license) ?key|(verification|confirmation|invite|security) code)\b|session"
+    rf"{PASSWORD.pattern}|\b(tokens?|secret|session|nonce|salt|otp|totp|pin|csrf|cookie|signature"
+    rf"|credentials?|auth|iv"
+    r"|reset|captcha|remember|(api|private|access|signing|license) ?key|(verification|confirmation"
+    r"|invite|security) code)\b|session"
 )
 _HARMLESS = re.compile(
-    r"\b(cache|etag|checksum|gravatar|avatar|fingerprint|dedup\w*|file ?name|color|colour|bucket|shard|lock|slug|jitter|delay"
-    r"|backoff|sleep|sample|shuffle|animation|placeholder|demo|fake|mock|seed|content|asset|bundle|commit|blob|websocket|throttle|rate)\b"
+    r"\b(cache|etag|checksum|gravatar|avatar|fingerprint|dedup\w*|file ?name|color|colour|bucket"
+    r"|shard|lock|slug|jitter|delay"
+    r"|backoff|sleep|sample|shuffle|animation|placeholder|demo|fake|mock|seed|content|asset|bundle"
+    r"|commit|blob|websocket|throttle|rate)\b"
 )
 _PASSWORD_ITSELF = re.compile(r"\b(password|passwd|pwd|pass)\d?\b(?! (reset|token))")
 _NAME_LITERAL = re.compile(rb"""["'][^\s"']{4,80}["']""")

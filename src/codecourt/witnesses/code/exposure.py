@@ -5,24 +5,26 @@ from collections.abc import Iterator
 
 from codecourt.analysis.cues import words_in
 from codecourt.analysis.flow.frames import Hit
-from codecourt.analysis.flow.objects import Subject
+from codecourt.analysis.flow.invocation import Invocation
+from codecourt.analysis.flow.members import lineage_of
+from codecourt.analysis.flow.objects import Klass, Lib, Subject
 from codecourt.analysis.flow.taint import Site, Taint
 from codecourt.analysis.flow.traces import Trace
 from codecourt.analysis.flow.values import Value
 from codecourt.analysis.program import Program
 from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
+from codecourt.witnesses.code import responses
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import is_intact, is_password, key_of, source_of
+from codecourt.witnesses.code.names import NEVER_SENT, is_intact, is_password, key_of, source_of
 
-_NEVER_SENT = re.compile(
-    r"((hashed|encrypted) )?(password|passwd|pwd)( (hash|digest))?|pw hash|ssn|social security number|cvv|ccn|cc num\w*|(credit )?card number|credit card|private key"
-)
 _NEVER_LOGGED = re.compile(
-    rf"{_NEVER_SENT.pattern}|pass|(access|refresh|auth|api|session) (token|key)|(client )?secret( key)?|authorization"
+    rf"{NEVER_SENT.pattern}|pass|(access|refresh|auth|api|session) (token|key)|(client )?secret( key)?"
+    rf"|authorization"
 )
 _HASHING = re.compile(rb"hash|crypt|argon|(make|set)_password|Abstract(Base)?User|PasswordType", re.I)
 _ERROR_MIDDLEWARE = re.compile(r"\(\s*err(or)?\b(?:[^(),]*,){3}")  # Express tells it by its four parameters
+_HANDLES_ALL = re.compile(r"(errorhandler|exception_handler)\((Exception|500)\)")
 _CATCHES_ALL = re.compile(
     r"except\s+\(?(\w+\.)*(Base)?(Exception|Error|DatabaseError|OperationalError|SQLAlchemyError)\b"
 )
@@ -37,6 +39,16 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
                 flow = charging.flow(FactKind.UNSAFE_AS_WRITTEN, message, trace.taint, hit.site)
                 exposure = charging.exposure(trace.top) if rule == "data-exposure" else ()
                 yield charging.charge(rule, hit.site, hit.run, message, [flow, *exposure])
+    for handling in charging.handlings:
+        for site, what in responses.secrets_sent(handling, program):
+            if ("data-exposure", site) not in charged:
+                charged.add(("data-exposure", site))
+                message = f"The response holds {what}."
+                facts = [
+                    charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, site),
+                    *charging.exposure_of(handling.endpoint),
+                ]
+                yield charging.charge("data-exposure", site, handling.run, message, facts)
 
 
 Found = Iterator[tuple[str, Hit, Trace, str]]
@@ -81,13 +93,20 @@ def _may_hash(hit: Hit, program: Program) -> bool:
     call = hit.call
     if hit.tag == "sql":
         return bool(call and call.args and re.search(r"crypt|md5|sha\d|hash", call.args[0].text or "", re.I))
-    subject = call.subject if call else None
-    if subject is None or subject.klass is None:
+    model = _model_of(call) if call else None
+    if model is None:
         return bool(program.hits("password-hash"))
-    node = subject.klass.node
-    source = words_in(program.sources.encoded(subject.klass.scope.path)[node.start : node.stop])
-    only_a_schema = b"SQLModel" in program.sources.words(subject.klass.scope.path) and b"table" not in source
-    return only_a_schema or any(map(_HASHING.search, source))
+    sources = program.sources
+    text = b" ".join(
+        sources.encoded(each.scope.path)[each.node.start : each.node.stop] for each in lineage_of(model)
+    )
+    only_a_schema = b"SQLModel" in sources.words(model.scope.path) and b"table" not in words_in(text)
+    return only_a_schema or bool(_HASHING.search(text))
+
+
+def _model_of(call: Invocation) -> Klass | None:
+    held = (ref.subject for ref in call.receiver.refs if type(ref) is Lib) if call.receiver else ()
+    return next((each.klass for each in (call.subject, *held) if each and each.klass), None)
 
 
 def _is_on_record(hit: Hit) -> bool:
@@ -103,7 +122,7 @@ def _responses(program: Program, charging: Charging) -> Found:
             taint = trace.taint
             if not is_intact(taint) or not taint.trail:
                 continue
-            if taint.origin == "stored" and _NEVER_SENT.fullmatch(key_of(taint)):
+            if taint.origin == "stored" and NEVER_SENT.fullmatch(key_of(taint)):
                 yield "data-exposure", hit, trace, f"The response holds the stored `{key_of(taint)}`."
             elif taint.origin == "stored" and _is_whole_user(taint, hit, program):
                 yield (
@@ -145,6 +164,8 @@ def _is_internal(taint: Taint, program: Program) -> bool:
         return True
     file = program.sources.snapshot.files[first.site.path]
     line = program.sources.line(first.site)
+    if _HANDLES_ALL.search(file.lines(max(line - 1, 1), line)):
+        return True
     return any(each.search(file.lines(line, line)) for each in (_CATCHES_ALL, _ERROR_MIDDLEWARE))
 
 

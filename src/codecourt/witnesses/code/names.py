@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 
 from codecourt.analysis.flow.frames import Hit
+from codecourt.analysis.flow.members import lineage_of, members_of
+from codecourt.analysis.flow.objects import Klass
 from codecourt.analysis.flow.taint import Taint
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
 from codecourt.analysis.words import words
@@ -12,6 +14,26 @@ PASSWORD = re.compile(r"\b(passwords?|passwd|pwd|pass|passphrase)\d?\b")
 
 _OWN_PASSWORD = re.compile(r"((new|user|login|plain|raw) )?(password|passwd|pwd|pass)\d?( new)?")
 USER_MODEL = re.compile(r"\b(users?|accounts?|customers?|members?|profiles?|employees?|patients?|logins?)\b")
+OWNER = re.compile(r"(user|owner|author|customer|account|created by|creator|member|tenant)( ?id)?")
+PERSONAL = re.compile(r"\b(email|phone|address|ssn|salary|balance|birth\w*|dob|password|token|key)\b")
+NEVER_SENT = re.compile(
+    r"((hashed|encrypted) )?(password|passwd|pwd)( (hash|digest))?|pw hash|ssn|social security number"
+    r"|cvv|ccn|cc num\w*|(credit )?card number|credit card|private key"
+)
+RESET = re.compile(r"\b(forgot\w*|recover\w*|reset)")
+# Records that are nobody's business but their owner's, unlike posts or reviews.
+PRIVATE_MODEL = re.compile(
+    r"\b(order|invoice|payment|transaction|transfer|note|task|todo|ticket|appointment|booking|reservation"
+    r"|prescription|patient|medical|payslip|loan|expense|wallet|document|address)(e?s)?\b"
+)
+
+
+def has_owner(model: Klass) -> bool:
+    return any(OWNER.fullmatch(words(name)) for name in fields_of(model))
+
+
+def fields_of(model: Klass) -> list[str]:
+    return [name for klass in lineage_of(model) for name in members_of(klass)]
 
 
 def first_at_each_place(hits: Iterable[Hit]) -> list[Hit]:
@@ -38,6 +60,11 @@ def is_intact(taint: Taint) -> bool:
     return not any(
         mark.clears == EVERY_HAZARD and mark.kind == "sanitiser" for mark in taint.marks
     ) and not taint.has("unmodelled")
+
+
+def is_validated(taint: Taint) -> bool:
+    """Whether a form or a serialiser has picked it out of the request."""
+    return source_of(taint).endswith(("cleaned data", "validated data"))
 
 
 def is_password(taint: Taint) -> bool:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from codecourt.analysis.flow.members import lineage_of, members_of
 from codecourt.analysis.flow.taint import Taint
 from codecourt.analysis.program import Program
 from codecourt.analysis.web.access import ROLE_WORDS
@@ -12,11 +11,11 @@ from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling
-from codecourt.witnesses.code.names import USER_MODEL, key_of, source_of
+from codecourt.witnesses.code.names import OWNER, PERSONAL, USER_MODEL, has_owner, is_validated, key_of
 
-_OWNER = re.compile(r"(user|owner|author|customer|account|created by|creator|member|tenant)( ?id)?")
 _IDENTIFIER = re.compile(r"\b(id|pk|uid|user ?name|userid|number)$")
-_PERSONAL = re.compile(r"\b(email|phone|address|ssn|salary|balance|birth\w*|dob|password|token|key)\b")
+_UNGUESSABLE = re.compile(r"\b(token|code|key|secret)\b")  # knowing one is the proof
+_NAMES_CALLER = re.compile(r"current_?user(\(\))?\.(id|pk)\b", re.I)
 _JUDGES = re.compile(rf"{ROLE_WORDS.pattern}|own|access|allow|check|belong|assert|verify|ensure", re.I)
 
 
@@ -27,11 +26,14 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
         if not handling.access.login or handling.access.role:
             continue
         found = next(_unowned(handling, tied), None)
-        if found is None or _compares_owner(handling):
+        if found is None or _compares_owner(handling, program):
             continue
         access, taint = found
         key = key_of(taint).replace(" ", "_")
-        message = f"{handling.endpoint.title} finds {access.title} by the request's `{key}`, and never checks that it is the caller's."
+        message = (
+            f"{handling.endpoint.title} finds {access.title} by the request's `{key}`, and never "
+            f"checks that it is the caller's."
+        )
         flow = charging.flow(FactKind.INPUT_REACHES, message, taint, access.hit.site)
         place = handling.site_in_handler(taint, access.hit.site)
         yield charging.charge(
@@ -45,29 +47,35 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
 
 def _unowned(handling: Handling, tied: set[str]) -> Iterator[tuple[DataAccess, Taint]]:
     """Lookups, by an id from the request, of what we have reason to think belongs to someone."""
+    tied_chains = {
+        each.hit.site[:2] for each in handling.data if each.is_tied
+    }  # a chain's calls start together
+    vouched: set[str] = set()  # the ids that have been looked up together with the caller
     for access in handling.data:
-        if access.is_tied or (access.writes and access.may_create):
+        if access.writes and access.may_create:
             continue
         for taint in handling.inputs(access.hit):
             key = key_of(taint)
-            if (
-                taint.has("unmodelled")
-                or "ed data" in source_of(taint)
-                or not (_IDENTIFIER.search(key) or _is_in_url(taint, handling))
+            if access.hit.site[:2] in tied_chains:
+                vouched.add(key)
+            elif (
+                key not in vouched and _is_an_id(taint, handling) and _is_private(access, key, handling, tied)
             ):
-                continue
-            if re.search(r"\b(token|code|key|secret)\b", key):
-                continue  # knowing it is the proof
-            if USER_MODEL.search(words(access.model)):  # profiles are often public, or at least their names
-                private = _changes(access, handling) or _sends_personal_data(handling)
-            else:
-                private = (
-                    access.model in tied
-                    or _has_owner(access)
-                    or bool(_OWNER.fullmatch(key) and _IDENTIFIER.search(key))
-                )
-            if private:
                 yield access, taint
+
+
+def _is_an_id(taint: Taint, handling: Handling) -> bool:
+    key = key_of(taint)
+    if taint.has("unmodelled") or is_validated(taint) or _UNGUESSABLE.search(key):
+        return False
+    return bool(_IDENTIFIER.search(key)) or _is_in_url(taint, handling)
+
+
+def _is_private(access: DataAccess, key: str, handling: Handling, tied: set[str]) -> bool:
+    if USER_MODEL.search(words(access.model)):  # profiles are often public, or at least their names
+        return _changes(access, handling) or sends_personal_data(access, handling)
+    names_an_owner = OWNER.fullmatch(key) and _IDENTIFIER.search(key)
+    return access.model in tied or is_owned(access) or bool(names_an_owner)
 
 
 def _changes(access: DataAccess, handling: Handling) -> bool:
@@ -84,28 +92,29 @@ def _changes(access: DataAccess, handling: Handling) -> bool:
     )
 
 
-def _sends_personal_data(handling: Handling) -> bool:
-    sent = (taint for hit in handling.hits("responds") for taint in handling.taints(hit.value, hit.run))
-    return any(taint.origin == "stored" and _PERSONAL.search(key_of(taint)) for taint in sent)
+def sends_personal_data(access: DataAccess, handling: Handling) -> bool:
+    selected = PERSONAL.search(words(access.columns)) and not handling.writes
+    return handling.sends_stored(None if selected else PERSONAL)
 
 
-def _has_owner(access: DataAccess) -> bool:
+def is_owned(access: DataAccess) -> bool:
     subject = access.hit.call.subject if access.hit.call else None
-    lineage = lineage_of(subject.klass) if subject and subject.klass else []
-    return any(_OWNER.fullmatch(words(name)) for klass in lineage for name in members_of(klass))
+    return bool(subject and subject.klass and has_owner(subject.klass))
 
 
 def _is_in_url(taint: Taint, handling: Handling) -> bool:
     return bool(taint.path and re.search(rf"[:<{{\[]{re.escape(taint.path[0])}\b", handling.endpoint.url))
 
 
-def _compares_owner(handling: Handling) -> bool:
+def _compares_owner(handling: Handling, program: Program) -> bool:
     """Whether anything looks at the caller and at the record, or at the requested id, together."""
     for hit in handling.hits("compared", "consults"):
         sides = [value.origins() for value in hit.call.inputs()] if hit.call else []
         others = [side for side in sides if "identity" not in side]
         if len(others) < len(sides) and any(side & {"stored", "request"} for side in others):
             return True
+        if hit.tag == "compared" and _NAMES_CALLER.search(program.sources.text(hit.site)):
+            return True  # whom a library that we do not know supplies
     judges = (run for run in handling.runs if run.func and _JUDGES.search(run.func.node.name))
     return any(
         group[0].origin == "stored"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codecourt.analysis.flow.frames import Hit
+from codecourt.analysis.flow.objects import Func
 from codecourt.analysis.flow.patterns import is_explosive
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.flow.traces import Trace
@@ -91,14 +92,7 @@ def _pollution(program: Program) -> Found:
         outer = func
         while not outer.node.name and outer.scope.run.func:  # a loop written with a callback
             outer = outer.scope.run.func
-        body = program.sources.text(Site(hit.site.path, outer.node.end, outer.node.stop))
-        target = program.sources.text(hit.site).partition("=")[0]
-        holder = re.escape(target.partition("[")[0])
-        calls_itself = re.compile(rf"\b{re.escape(outer.node.name or '%')}\(")
-        merges = calls_itself.search(body) and re.search(rf"(?<![\w.]){holder}\[[^\]]*\](?!\s*=[^=])", body)
-        walks = re.search(rf"\b{holder}\s*=\s*\(?{holder}\[", body)
-        fresh = re.search(rf"const {holder}\b[^=\n]*= {{", body)  # a copy is made, not a merge
-        if "__proto__" in body or fresh or not (merges or walks or _NESTED_KEYS.search(target)):
+        if not _writes_nested(hit, outer, program):
             continue
         for trace in _inputs(hit, program, intact=False):
             found = defence(trace.taint, "prototype-pollution")
@@ -113,3 +107,17 @@ def _pollution(program: Program) -> Found:
             trace,
             "chooses the keys of a nested write, so `__proto__` reaches every object",
         )
+
+
+def _writes_nested(store: Hit, func: Func, program: Program) -> bool:
+    """By a recursive merge, by walking down a path, or by two keys at once; and heedless of `__proto__`."""
+    body = program.sources.text(Site(store.site.path, func.node.end, func.node.stop))
+    target = program.sources.text(store.site).partition("=")[0]
+    holder = re.escape(target.partition("[")[0])
+    makes_a_copy = re.search(rf"const {holder}\b[^=\n]*= {{", body)
+    if "__proto__" in body or makes_a_copy:
+        return False
+    calls_itself = re.search(rf"\b{re.escape(func.node.name or '%')}\(", body)
+    merges = calls_itself and re.search(rf"(?<![\w.]){holder}\[[^\]]*\](?!\s*=[^=])", body)
+    walks = re.search(rf"\b{holder}\s*=\s*\(?{holder}\[", body)
+    return bool(merges or walks or _NESTED_KEYS.search(target))

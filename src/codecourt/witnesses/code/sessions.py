@@ -1,77 +1,103 @@
-"""Logins and sessions: guessing, enumeration, fixation, and requests forged by other sites."""
+"""Logins and sessions: guessing, enumeration, fixation and unverified tokens."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
-from codecourt.analysis.flow.objects import functions_in
+from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.program import Program
 from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
+from codecourt.witnesses.code import forgery
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.handling import Handling
+from codecourt.witnesses.code.handling import Handling, code_of
+from codecourt.witnesses.code.names import RESET, key_of
 
 _SLOWS_GUESSING = re.compile(
-    r"rate.?limit|throttl|attempts?|lock(ed|out)|captcha|bucket|brute|too.?many|\b429\b", re.I
+    rb"rate.?limit|throttl|attempts|attempt_?count|_attempt|(?-i:Attempt)|lock(ed|out)|captcha|bucket"
+    rb"|brute|too.?many|\b429\b",
+    re.I,
 )
 _LOGS_IN = {"session-write", "logs-in", "sets-cookie"}
-_RESET = re.compile(r"\b(forgot\w*|recover\w*|reset)")
+_LOGIN = re.compile(r"\b(log ?in|sign ?in|token|auth)")
+_SHORT_CODE = re.compile(r"(\w+ )?(t?otp|pin)( code)?|(reset|verification|sms|mfa) (\w+ )?code")
 _UNKNOWN_USER = re.compile(
-    rb"""["'`][^"'`\n]{0,40}(?:(?:user(?:name)?|e-?mail|account|login)(?: \w+)? (?:not found|does ?n.{1,2}t exist|is not registered)"""
-    rb"""|(?:no such|unknown|invalid|incorrect|wrong) (?:user ?(?:name)?|e-?mail|account)(?! ?(?:or|and|/|address|format|token|\w)))[^"'`\n]{0,40}["'`]""",
+    rb"""["'`][^"'`\n]{0,40}(?:(?:user(?:name)?|e-?mail|account|login)(?: \w+)? (?:not found"""
+    rb"""|does ?n.{1,2}t exist|is not registered)"""
+    rb"""|(?:no such|unknown|invalid|incorrect|wrong) (?:user ?(?:name)?|e-?mail|account)(?! ?(?:or|and"""
+    rb"""|/|address|format|token|\w)))[^"'`\n]{0,40}["'`]""",
     re.I,
 )
 _WRONG_PASSWORD = re.compile(
-    rb"(?:invalid|incorrect|wrong|bad) password|(?<!or )password (?:is )?(?:not correct|incorrect|wrong|invalid)",
+    rb"(?:invalid|incorrect|wrong|bad) password|(?<!or )password (?:is )?(?:not correct|incorrect"
+    rb"|wrong|invalid)",
     re.I,
 )
 
 
 def check(program: Program, charging: Charging) -> Iterator[Charge]:
-    handlings = charging.handlings
-    files_charged = set()
-    for handling in handlings:
-        if (
-            handling.password_check
-            and handling.place.path not in files_charged
-            and _invites_guessing(handling, program)
-        ):
-            files_charged.add(handling.place.path)
-            message = f"{handling.endpoint.title} checks passwords, and we found no limit on attempts."
-            proof = charging.fact(
-                FactKind.UNSAFE_AS_WRITTEN, message, handling.place, handling.password_check
-            )
-            yield charging.charge("no-rate-limit", handling.place, handling.run, message, [proof])
+    yield from _guessing(program, charging)
+    for handling in charging.handlings:
         yield from _enumeration(handling, program, charging)
         yield from _fixation(handling, program, charging)
-    yield from _forgery(handlings, program, charging)
+    yield from _unverified_tokens(program, charging)
+    yield from forgery.check(program, charging)
 
 
-def _invites_guessing(handling: Handling, program: Program) -> bool:
-    if "rate-limit" in handling.access.controls:
-        return False
-    if handling.tags.isdisjoint(_LOGS_IN) and not re.search(
-        r"\b(log ?in|sign ?in|token|auth)", handling.words
-    ):
-        return False
-    texts = (
-        program.sources.text(run.func.site._replace(end=run.func.node.stop))
-        for run in handling.runs
-        if run.func
-    )
-    return not any(map(_SLOWS_GUESSING.search, texts))
+def _guessing(program: Program, charging: Charging) -> Iterator[Charge]:
+    charged = set()  # one limiter serves a file
+    for handling in charging.handlings:
+        for secrets, site in (("passwords", _login(handling)), ("short codes", _code_check(handling))):
+            key = handling.place.path, secrets
+            if site and key not in charged and not _is_limited(handling, program):
+                charged.add(key)
+                message = f"{handling.endpoint.title} checks {secrets}, and we found no limit on attempts."
+                proof = charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, handling.place, site)
+                yield charging.charge("no-rate-limit", handling.place, handling.run, message, [proof])
+                break
+
+
+def _login(handling: Handling) -> Site | None:
+    logs_in = handling.tags & _LOGS_IN or _LOGIN.search(handling.words)
+    return handling.password_check if logs_in else None
+
+
+def _code_check(handling: Handling) -> Site | None:
+    """Where a stranger's one-time code is compared with the stored one, or looked up."""
+    if handling.access.login:
+        return None
+    compared = (hit for hit in handling.hits("compared") if hit.call and all(a.taints for a in hit.call.args))
+    for hit in (*compared, *(each.hit for each in handling.data if not each.writes)):
+        given = (
+            (taint for arg in hit.call.arguments() for taint in handling.taints(arg, hit.run))
+            if hit.call
+            else ()
+        )
+        if any(taint.origin == "request" and _SHORT_CODE.fullmatch(key_of(taint)) for taint in given):
+            return hit.site
+    return None
+
+
+def _is_limited(handling: Handling, program: Program) -> bool:
+    codes = (code_of(run.func, program) for run in handling.runs if run.func)
+    return "rate-limit" in handling.access.controls or any(map(_SLOWS_GUESSING.search, codes))
 
 
 def _enumeration(handling: Handling, program: Program, charging: Charging) -> Iterator[Charge]:
-    resets = _RESET.search(handling.words) and not handling.access.login and not handling.read_only_method
+    resets = RESET.search(handling.words) and not handling.access.login and not handling.read_only_method
     if not (handling.password_check or resets):
         return
     func = handling.endpoint.func
-    source = program.sources.encoded(func.scope.path)
-    unknown = _UNKNOWN_USER.search(source, func.node.start, func.node.stop)
-    if unknown and (resets or _WRONG_PASSWORD.search(source, func.node.start, func.node.stop)):
-        site = Site(func.scope.path, *unknown.span())
+    code = code_of(func, program)
+    logged = [hit.site for hit in handling.hits("log") if hit.site.path == func.scope.path]
+    answers = (
+        Site(func.scope.path, func.node.start + found.start(), func.node.start + found.end())
+        for found in _UNKNOWN_USER.finditer(code)
+    )
+    site = next(
+        (each for each in answers if not any(log.start < each.start < log.end for log in logged)), None
+    )
+    if site and (resets or _WRONG_PASSWORD.search(code)):
         message = f"{handling.endpoint.title} answers differently for an account that does not exist."
         yield charging.charge(
             "user-enumeration",
@@ -101,66 +127,24 @@ def _fixation(handling: Handling, program: Program, charging: Charging) -> Itera
             return
 
 
-def _forgery(handlings: list[Handling], program: Program, charging: Charging) -> Iterator[Charge]:
-    if program.hits("no-sessions") and not program.hits("session-write", "logs-in"):
-        return  # a browser sends no token by itself, so there is nothing to forge
-    for hit in program.hits("csrf-off"):
-        yield charging.as_written(
-            "csrf", hit, f"{charging.quote(hit.site)} switches off protection against forged requests."
-        )
-    if not program.hits("session-write", "logs-in", "session-options", "csrf-everywhere"):
-        return
-    unprotected: defaultdict[object, list[Handling]] = defaultdict(list)
-    for handling in handlings:
-        if not handling.writes or not handling.uses_session() or not handling.endpoint.style.forgeable:
+def _unverified_tokens(program: Program, charging: Charging) -> Iterator[Charge]:
+    """Decoding is harmless where the signature is checked too: it may only pick the key."""
+    charged = set()
+    for handling in charging.handlings if program.hits("jwt-decoded") else ():
+        roots = (handling.root, *(run for _, run in handling.endpoint.layer_runs))
+        if any(program.conduct.tags(run) & {"verifies-token", "login-required"} for run in roots):
             continue
-        title, write = handling.endpoint.title, handling.writes[0].hit.site
-        if exempt := handling.access.controls.get("csrf-exempt"):
-            message = f"{title} changes data for a logged-in user, and is exempt from the check against forged requests."
-            yield charging.charge(
-                "csrf",
-                exempt,
-                handling.run,
-                message,
-                [charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, exempt, write)],
-            )
-        elif handling.endpoint.methods == ("GET",):
-            if re.search(
-                r"\b(delete|remove|update|transfer|approve|ban|promote|toggle|disable|enable|cancel|buy|set|change)\b",
-                handling.words,
-            ):
-                message = f"{title} changes data on a GET request, which any link or image can send."
-                proof = charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, handling.place, write)
-                yield charging.charge("state-changing-get", handling.place, handling.run, message, [proof])
-        elif (
-            not handling.access.csrf
-            and not handling.read_only_method
-            and handling.endpoint.methods != ("PUT",)
-            and handling.endpoint.methods != ("DELETE",)
-        ):
-            unprotected[handling.endpoint.unit.language].append(handling)
-    same_site = program.hits("same-site")
-    if any(
-        "srf" in func.name.lower()
-        for mounting in program.engine.mountings
-        for value in mounting.middleware
-        for func in functions_in(value)
-    ):
-        return  # the project's own check, on routers that we may not have connected
-    for group in unprotected.values():  # one fix covers them all
-        first = group[0]
-        others = f" and {len(group) - 1} more" if len(group) > 1 else ""
-        message = f"{first.endpoint.title}{others} can be sent by another site in a logged-in user's name: there is no CSRF check."
-        facts = [charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, *(each.place for each in group[:8]))]
-        if same_site:
-            facts.append(
-                charging.fact(
-                    FactKind.COMPENSATED,
-                    "The cookie is SameSite, so other sites cannot post with it.",
-                    same_site[0].site,
-                )
-            )
-        yield charging.charge("csrf", first.place, first.run, message, facts)
+        for hit in (hit for run in roots for hit in program.conduct.hits(run, "jwt-decoded")):
+            if hit.site not in charged and handling.inputs(hit) and not _verifies(hit, program):
+                charged.add(hit.site)
+                message = f"{charging.quote(hit.site)} accepts a token without checking its signature."
+                yield charging.as_written("jwt-unverified", hit, message)
+
+
+def _verifies(decoding: Hit, program: Program) -> bool:
+    """By a library that we have no rows for."""
+    func = decoding.run.func
+    return func is not None and b"verify" in code_of(func, program).lower()
 
 
 def _imports(program: Program, module: str) -> bool:

@@ -10,7 +10,7 @@ from codecourt.analysis.flow.traces import Trace
 from codecourt.analysis.program import Program
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling
-from codecourt.witnesses.code.names import key_of, source_of
+from codecourt.witnesses.code.names import is_validated, key_of, source_of
 
 _IN_THE_BROWSER = {"xss", "open-redirect", "code-injection", "template-injection"}
 _ALWAYS_TEXT = re.compile(
@@ -20,6 +20,9 @@ _OWN_ADDRESS = re.compile(
     r"\b(path|path info|pathname|href|url|uri|get full path|build absolute uri|location)$"
 )
 _WHOLE_BODY = re.compile(r"\b(body|json|form|data|post|query|values)$")
+_USER_NAME = re.compile(r"user|(user ?)?name|login|e ?mail")
+_LOGIN = re.compile("log ?in|sign ?in|auth")
+_PREFERENCE = re.compile("next|return|redirect|lang|theme|locale", re.I)
 _ABOUT_THE_TYPE = {"_meta", "__class__", "verbose_name", "verbose_name_plural", "model_name"}
 
 
@@ -39,33 +42,29 @@ def threatens(trace: Trace, hit: Hit, program: Program, charging: Charging) -> b
         return False  # Django strips the folders from an upload's name
     if hazard == "nosql-injection":
         return _may_be_a_map(taint)
-    if hazard == "open-redirect" and key_of(taint) in ("referer", "referrer", "http referer"):
-        return False  # the browser came from there
-    if hazard == "open-redirect":  # sending the browser back to where it is changes no host
-        return (
-            (bool(key_of(taint)) and key_of(taint) != "pathname")
-            or _is_cut(taint)
-            or not _OWN_ADDRESS.search(source_of(taint))
-        )
+    if hazard == "open-redirect":
+        return _may_name_another_host(taint)
     if hazard == "mass-assignment":
-        return (
-            not key_of(taint)
-            and bool(_WHOLE_BODY.search(source_of(taint)))
-            and "ed data" not in source_of(taint)
-        )
+        return not key_of(taint) and not is_validated(taint) and bool(_WHOLE_BODY.search(source_of(taint)))
     if hazard == "log-injection":  # the entries worth forging are those that say who tried to get in
-        names_user = re.fullmatch(
-            r"user|(user ?)?name|login|e ?mail", key_of(taint)
-        ) and "ed data" not in source_of(taint)
+        is_plain_name = _USER_NAME.fullmatch(key_of(taint)) and not is_validated(taint)
         logins = (
-            each.takes_password or re.search("log ?in|sign ?in|auth", each.words)
-            for each in _handlings(trace, program, charging)
+            each.takes_password or _LOGIN.search(each.words) for each in _handlings(trace, program, charging)
         )
-        return bool(names_user) and hit.value.fields is None and any(logins)
+        return bool(is_plain_name) and hit.value.fields is None and any(logins)
     if hazard == "session-poisoning":
         checked = any(each.password_check or each.data for each in _handlings(trace, program, charging))
-        return not checked and not re.search("next|return|redirect|lang|theme|locale", hit.label, re.I)
+        return not checked and not _PREFERENCE.search(hit.label)
     return True
+
+
+def _may_name_another_host(taint: Taint) -> bool:
+    """Sending the browser back to where it is, or to where it came from, does not."""
+    key = key_of(taint)
+    if key in ("referer", "referrer", "http referer"):
+        return False
+    is_own_address = key in ("", "pathname") and _OWN_ADDRESS.search(source_of(taint))
+    return not is_own_address or _is_cut(taint)
 
 
 def _has_one_address(trace: Trace, program: Program) -> bool:
