@@ -8,9 +8,9 @@ from typing import Literal
 
 from codecourt.analysis import ir
 from codecourt.analysis.cues import CHARGED_UNTRACED, INPUT, Cue, Words, words_in
+from codecourt.analysis.flow.classes import members_of
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Hit, Run, Slot
-from codecourt.analysis.flow.members import members_of
 from codecourt.analysis.flow.objects import Func, Klass, functions_in
 from codecourt.analysis.sources import Sources
 from codecourt.analysis.templates.running import run_templates

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import accumulate
 from posixpath import commonpath, dirname, splitext
 
 from codecourt.analysis.sources import Sources
@@ -26,6 +28,7 @@ _OTHER_FRAMEWORKS = {
     "php": {"Symfony\\Bundle", "Slim", "yii", "Cake", "CodeIgniter", "Laminas\\Mvc"},
     "go": {"github.com/gofiber/fiber", "github.com/kataras/iris", "github.com/valyala/fasthttp", "github.com/revel/revel"},
 }  # fmt: skip
+_PHP_USE = re.compile(r"^use ([\w\\]+)", re.MULTILINE)
 _COMPONENT_LINES = 200
 _COMPONENT_SHARE = 0.1
 
@@ -52,16 +55,12 @@ def unmodelled_components(sources: Sources) -> Iterator[Skip]:
     users = defaultdict(list)
     for path, unit in sources.units.items():
         known = _OTHER_FRAMEWORKS.get(unit.language.name, set())
-        for node in unit.module.imports if unit.shipped else ():
-            name = next(
-                (
-                    name
-                    for name in known
-                    if f"{node.module}.".startswith((f"{name}.", f"{name}/", f"{name}\\"))
-                ),
-                None,
-            )
-            if name and sources.resolve(path, node.module) is None:
+        if not unit.shipped or not known:
+            continue
+        modules = [node.module for node in unit.module.imports if sources.resolve(path, node.module) is None]
+        modules += _PHP_USE.findall(sources.snapshot.files[path].text) if unit.language.name == "php" else ()
+        for module in modules:
+            for name in known.intersection(accumulate(re.split(r"(?=[./\\])", module))):
                 users[name].append(path)
     for name, paths in users.items():
         yield Skip(

@@ -7,19 +7,13 @@ from dataclasses import replace
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow import operators, stores, summaries
+from codecourt.analysis.flow.classes import class_member, lineage_of, prototype_of
 from codecourt.analysis.flow.dispatch import fitting, implementations
 from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.guards import guarded
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.library import call_library, call_own, call_unmodelled
-from codecourt.analysis.flow.members import (
-    bound,
-    class_member,
-    declared_members,
-    foreign_member,
-    lineage_of,
-    prototype_of,
-)
+from codecourt.analysis.flow.members import bound, declared_members, foreign_member
 from codecourt.analysis.flow.objects import (
     Bound,
     Func,

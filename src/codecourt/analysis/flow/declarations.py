@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.classes import lineage_of
 from codecourt.analysis.flow.frames import Frame
-from codecourt.analysis.flow.members import library_value, lineage_of
 from codecourt.analysis.flow.objects import Instance, Klass, Lib, is_known
+from codecourt.analysis.flow.origins import library_value
 from codecourt.analysis.flow.taint import Mark, Site
 from codecourt.analysis.flow.values import VARIES, Value, marked, read
 from codecourt.analysis.libraries.catalogue import CALLED

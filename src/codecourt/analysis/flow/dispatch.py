@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from codecourt.analysis.flow.classes import class_member, lineage_of, members_of
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import class_member, lineage_of, members_of
 from codecourt.analysis.flow.objects import Bound, Func, Instance, Klass, Lib, Ref, functions_in
 from codecourt.analysis.flow.values import UNKNOWN, Value, of
 

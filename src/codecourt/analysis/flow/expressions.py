@@ -11,9 +11,11 @@ from codecourt.analysis.flow import calls, declarations, operators, statements, 
 from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.guards import guarded
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import caught, member, outer_name
+from codecourt.analysis.flow.members import member
 from codecourt.analysis.flow.objects import Func, Klass, Lib, Link, Module, Wrapper
+from codecourt.analysis.flow.origins import caught
 from codecourt.analysis.flow.registrations import decorate
+from codecourt.analysis.flow.scopes import outer_name
 from codecourt.analysis.flow.taint import Step
 from codecourt.analysis.flow.values import (
     HARMLESS,

@@ -46,6 +46,7 @@ class Hit(NamedTuple):
     label: str = ""  # the callee, or the name stored under
     call: Invocation | None = None
     row: Row | None = None
+    conditional: bool = False  # it is inside an `if`
 
 
 class Entrance(NamedTuple):
@@ -90,6 +91,7 @@ class Frame:
     __slots__ = (
         "altered",
         "assigned",
+        "branches",
         "breaks",
         "continues",
         "endings",
@@ -119,6 +121,7 @@ class Frame:
         self.guards: Guards = parent.guards if parent else NO_GUARDS
         self.live = True
         self.loops = 0
+        self.branches = 0
         self.altered: set[str] = set()  # names whose objects were changed in place
         self.assigned: dict[str, Value] | None = None  # inside a `try`: all the input that each name has held
         self.breaks: list[State] = []

@@ -8,7 +8,7 @@ from functools import cache
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow.frames import Frame, Hit
-from codecourt.analysis.flow.objects import Lib, Subject
+from codecourt.analysis.flow.objects import Instance, Lib, Subject
 from codecourt.analysis.flow.taint import Site, Step
 from codecourt.analysis.flow.values import VARIES, Value
 from codecourt.analysis.libraries.rows import Row
@@ -63,7 +63,8 @@ class Invocation:
             self.alter(str(position), data.but(refs=data.refs or self.args[position].refs))
 
     def record(self, tag: str, value: Value, row: Row | None = None) -> None:
-        self.frame.record(Hit(tag, self.site, self.frame.run, value, self.name, self, row))
+        frame = self.frame
+        frame.record(Hit(tag, self.site, frame.run, value, self.name, self, row, frame.branches > 0))
 
     def pick(self, selector: str) -> list[Value]:
         """The values of the first alternative in `0|sql|options.url` that the call has."""
@@ -118,9 +119,10 @@ def describe(value: Value) -> str:
         return value.text
     if value.const is not VARIES:
         return str(value.const)
-    if value.fields is not None:
+    if value.fields is not None and not (value.refs and type(value.refs[0]) is Instance):
         return f"[{' '.join(map(describe, value.members()[:32]))}]"
-    return " ".join(ref.symbol.name for ref in value.refs if type(ref) is Lib)
+    bases = [lib for ref in value.refs if type(ref) is Instance for lib in ref.klass.foreign]
+    return " ".join(ref.symbol.name for ref in (*value.refs, *bases) if type(ref) is Lib)
 
 
 @cache

@@ -10,9 +10,9 @@ from codecourt.analysis.flow import guards, registrations
 from codecourt.analysis.flow.conditions import identities, verdict
 from codecourt.analysis.flow.guards import NO_GUARDS, Proof
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import caught, source
 from codecourt.analysis.flow.objects import Func, Klass, Lib, Subject, Wrapper, functions_in
 from codecourt.analysis.flow.operations import OPERATIONS
+from codecourt.analysis.flow.origins import caught, source
 from codecourt.analysis.flow.taint import Mark
 from codecourt.analysis.flow.values import UNKNOWN, VARIES, Value, blend, join, marked, of, sequence
 from codecourt.analysis.libraries import rows

@@ -1,18 +1,18 @@
-"""Finds what a name, or a member of a value, refers to."""
+"""Finds what a member of a value refers to."""
 
 from __future__ import annotations
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.classes import class_member, lineage_of, prototype_of
 from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.modules import exports_of
 from codecourt.analysis.flow.objects import Bound, Func, Instance, Klass, Lib, Module, Ref, Subject, is_known
-from codecourt.analysis.flow.taint import ANY_KEY, Mark, Site, Step, Taint
+from codecourt.analysis.flow.origins import library_value
+from codecourt.analysis.flow.taint import ANY_KEY, Mark, Site
 from codecourt.analysis.flow.values import (
     UNKNOWN,
     VARIES,
     Value,
-    collection,
     join,
     join_all,
     marked,
@@ -20,38 +20,7 @@ from codecourt.analysis.flow.values import (
     read,
 )
 from codecourt.analysis.libraries.catalogue import CALLED
-from codecourt.analysis.libraries.rows import EVERY_HAZARD, Origin
-
-# Reading these twice gives the same data, so a check on one read holds for the next.
-_AMBIENT = frozenset({"request", "browser", "identity", "operator"})
-
-
-def outer_name(node: ir.Name, frame: Frame) -> Value:
-    """A name that is not local."""
-    name, engine = node.id, frame.engine
-    scope = frame
-    while True:
-        if frame.unit.language.implicit_receiver and (found := _implicit(node, scope)) is not None:
-            return found
-        if scope.parent is None:
-            break
-        scope = scope.parent
-        if (found := scope.env.get(name)) is not None:
-            reassigned = not found.refs and name in frame.unit.module.stored
-            return join(found, UNKNOWN) if reassigned else found.loosened()
-    if name == "arguments" and frame.run.func:
-        return _arguments(frame.run.func, frame)
-    if name == ir.EXPORTS:
-        return exports_of(scope)
-    if (found := engine.modules.unqualified(frame.unit, name)) is not None:
-        return found
-    symbols = [
-        frame.unit.catalogue.globals.member(name),
-        *(star.member(name) for star in frame.unit.foreign_stars),
-    ]
-    symbol = next((symbol for symbol in symbols if symbol.described), None)
-    symbol = symbol or frame.unit.catalogue.parameters.get(name, symbols[0])
-    return library_value(Lib(symbol), node, frame)
+from codecourt.analysis.libraries.rows import EVERY_HAZARD
 
 
 def member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> Value:
@@ -92,67 +61,6 @@ def _member(value: Value, name: str | None, node: ir.Spanned, frame: Frame) -> V
 def declared_members(value: Value, name: str, node: ir.Spanned, frame: Frame) -> list[Value]:
     """What the value's types say of a member, whatever data it holds."""
     return [found for ref in value.refs if (found := _member_of(ref, value, name, node, frame)) is not None]
-
-
-def library_value(lib: Lib, node: ir.Spanned, frame: Frame) -> Value:
-    symbol = lib.symbol
-    if not symbol.sources:
-        return Value(EVERY_HAZARD, (), (lib,))
-    taint = source(symbol.sources[0].origin, lib, node, frame)
-    return Value(0, (taint,), (lib,))
-
-
-def source(origin: Origin, lib: Lib, node: ir.Spanned, frame: Frame) -> Taint:
-    site = frame.site(node)
-    root = lib.symbol if origin in _AMBIENT else (lib.subject or Subject("", site))._replace(site=site)
-    return Taint(origin, root, trail=(Step(site, "read", lib.symbol.name),))
-
-
-def caught(site: Site) -> Value:
-    return UNKNOWN.but(taints=(Taint("error", Subject("", site), trail=(Step(site, "read"),)),))
-
-
-def members_of(klass: Klass) -> dict[str, Value]:
-    if klass.members is None:
-        klass.members = {}
-        for scope, node in ((klass.scope, klass.node), *klass.scope.engine.modules.extensions(klass)):
-            frame = Frame(scope.engine, scope.unit, scope.run, scope, klass.name)
-            frame.klass, frame.env = klass, klass.members
-            scope.engine.execute(node.body, frame)
-            klass.members = frame.env
-    return klass.members
-
-
-def lineage_of(klass: Klass) -> list[Klass]:
-    if klass.lineage is None:
-        klass.lineage = [klass]
-        for base in klass.node.bases:
-            for ref in _classes(
-                klass.scope.engine.evaluate(base.obj if type(base) is ir.Index else base, klass.scope)
-            ):
-                if type(ref) is Klass:
-                    inherited = lineage_of(ref)  # a shared base goes after everything that extends it
-                    klass.lineage = [k for k in klass.lineage if k is klass or k not in inherited]
-                    klass.lineage += [k for k in inherited if k is not klass]
-                    klass.foreign += [lib for lib in ref.foreign if lib not in klass.foreign]
-                elif type(ref) is Lib:
-                    klass.foreign.append(Lib(ref.symbol))
-    return klass.lineage
-
-
-def class_member(klass: Klass, name: str, skip: int = 0) -> Value | None:
-    for each in lineage_of(klass)[skip:]:
-        if (found := members_of(each).get(name)) is not None:
-            return klass.scope.engine.modules.follow(found)
-    return None
-
-
-def prototype_of(func: Func) -> Klass:
-    if func.prototype is None:
-        node = func.node
-        func.prototype = Klass(ir.Class(node.name, [], [], node.start, node.end, node.stop), func.scope)
-        func.prototype.members = {ir.CONSTRUCTOR: of(func)}
-    return func.prototype
 
 
 def foreign_member(
@@ -234,14 +142,6 @@ def _instance_member(klass: Klass, value: Value, name: str, node: ir.Spanned, fr
     return known if known.refs or known.flat.taints else join(known, UNKNOWN)
 
 
-def _arguments(func: Func, frame: Frame) -> Value:
-    """JavaScript's list of them. A function that declares none may be given anything."""
-    if func.node.params:
-        return collection(join_all(frame.env.get(param.name, UNKNOWN) for param in func.node.params))
-    step = Step(func.site, "read", "arguments")
-    return UNKNOWN.but(taints=(Taint("parameter", (func, "arguments"), trail=(step,)),))
-
-
 def _validator(klass: Klass, field: str | None) -> Site | None:
     """A method whose decorator names the field, as Pydantic's validators do."""
     for each in lineage_of(klass):
@@ -263,19 +163,6 @@ def _is_number(declared: Value) -> bool:
         and declared.text is None
         and declared.fields is None
     )
-
-
-def _implicit(node: ir.Name, scope: Frame) -> Value | None:
-    func = scope.run.func
-    owner = scope.klass or (func.owner if func and scope.parent is func.scope else None)
-    if owner is None or class_member(owner, node.id) is None:
-        return None
-    receiver = scope.env.get(func.node.receiver or "") if func else None
-    return member(receiver or of(owner), node.id, node, scope)
-
-
-def _classes(value: Value) -> list[Ref]:
-    return [prototype_of(ref) if type(ref) is Func else ref for ref in value.refs]
 
 
 def _is_class_method(node: ir.Function) -> bool:

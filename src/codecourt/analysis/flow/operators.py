@@ -11,11 +11,12 @@ from msgspec.structs import replace
 
 from codecourt.analysis import ir
 from codecourt.analysis.flow import conditions, guards
+from codecourt.analysis.flow.classes import lineage_of, members_of
 from codecourt.analysis.flow.formatting import printf
 from codecourt.analysis.flow.frames import Frame
 from codecourt.analysis.flow.guards import NO_GUARDS, Proof
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import lineage_of, member, members_of
+from codecourt.analysis.flow.members import member
 from codecourt.analysis.flow.modules import MOST_CANDIDATES
 from codecourt.analysis.flow.objects import Instance, Klass, Lib, Module
 from codecourt.analysis.flow.taint import HOLE, Mark, Site, Step

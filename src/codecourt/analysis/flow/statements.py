@@ -36,13 +36,19 @@ def branch(node: ir.If, frame: Frame, wanted: bool = True) -> Value:
         if not truth:
             frame.env = before.env
         frame.guards = _assuming(before.guards, test, truth)
+        frame.branches += 1
         value = execute(arm, frame, wanted)
+        frame.branches -= 1
         if frame.live:
             values.append(value)
         frame.leave(ends)
         if truth and test.taints:
-            refused = any(
-                type(event) is Hit and event.tag in ("raise", "refuses") for event in events[position:]
+            refused = (
+                len(arm) < 3
+                and not node.orelse
+                and any(
+                    type(event) is Hit and event.tag in ("raise", "refuses") for event in events[position:]
+                )
             )
     frame.resume(ends)
     if test.taints:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.classes import members_of, prototype_of
 from codecourt.analysis.flow.frames import Frame, Hit
 from codecourt.analysis.flow.invocation import Invocation
 from codecourt.analysis.flow.library import call_library
-from codecourt.analysis.flow.members import members_of, prototype_of
 from codecourt.analysis.flow.objects import Func, Instance, Klass, Lib, Module
 from codecourt.analysis.flow.operators import with_key
 from codecourt.analysis.flow.shapes import coarse

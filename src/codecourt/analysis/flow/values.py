@@ -192,7 +192,8 @@ def concatenate(parts: list[Value], step: Callable[[], Step]) -> Value:
     text, doubt = "", 0
     taints: list[Taint] = []
     for part in parts:
-        flat = part.flat
+        # The text of a record that a library made is not that of all its members.
+        flat = part if part.refs and part.taints else part.flat
         doubt |= flat.doubt
         for t in flat.taints:
             placed = Taint(t.origin, t.root, t.path, t.marks, clip(text + t.before), t.trail)

@@ -6,8 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.classes import lineage_of
 from codecourt.analysis.flow.frames import Run
-from codecourt.analysis.flow.members import lineage_of
 from codecourt.analysis.flow.modules import submodule
 from codecourt.analysis.flow.objects import Func, Klass, functions_in
 from codecourt.analysis.flow.taint import Site

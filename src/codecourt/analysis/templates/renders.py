@@ -7,9 +7,9 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.classes import class_member
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Hit, Run
-from codecourt.analysis.flow.members import class_member
 from codecourt.analysis.flow.objects import Lib, Subject, functions_in
 from codecourt.analysis.flow.taint import Site, Step, Taint
 from codecourt.analysis.flow.values import UNKNOWN, Value, collection, join, join_all, mapping, merge, write

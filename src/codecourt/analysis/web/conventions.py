@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.classes import lineage_of
 from codecourt.analysis.flow.engine import Engine
-from codecourt.analysis.flow.members import lineage_of
 from codecourt.analysis.flow.objects import Module, functions_in
 from codecourt.analysis.flow.values import of
 from codecourt.analysis.libraries.rows import Style
@@ -28,8 +28,13 @@ def conventional_endpoints(sources: Sources, engine: Engine) -> Iterator[Endpoin
 
 
 def unregistered_handlers(engine: Engine, known: Iterable[Endpoint]) -> Iterator[Endpoint]:
-    """Handler classes whose registration we did not see. Their URLs, and what guards those, are unknown."""
+    """Handlers whose registration we did not see. Their URLs, and what guards those, are unknown."""
     served = {each for endpoint in known if endpoint.klass for each in lineage_of(endpoint.klass)}
+    for func in dict.fromkeys(run.func for run in engine.runs if run.func and not run.entrances):
+        unit = func.scope.unit
+        for style in unit.catalogue.styles.values() if unit.shipped and len(func.node.params) == 2 else ():
+            if style.signature == [param.name for param in func.node.params]:
+                yield Endpoint(("ANY",), f"({func.name})", of(func), style, unit, func.site, [])
     for klass in list(engine.classes):
         unit = klass.scope.unit
         if klass in served or not klass.node.bases or not unit.shipped:

@@ -10,10 +10,10 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from codecourt.analysis import ir
+from codecourt.analysis.flow.classes import class_member, lineage_of, members_of
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Frame, Run, Unit
 from codecourt.analysis.flow.invocation import Invocation, describe
-from codecourt.analysis.flow.members import class_member, lineage_of, members_of
 from codecourt.analysis.flow.objects import Func, Instance, Klass, Lib, Module, Subject, functions_in
 from codecourt.analysis.flow.registrations import Mounting, Registration
 from codecourt.analysis.flow.taint import HOLE, Site

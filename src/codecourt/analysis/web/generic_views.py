@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from codecourt.analysis import ir
-from codecourt.analysis.flow.members import class_member, lineage_of
+from codecourt.analysis.flow.classes import class_member, lineage_of
 from codecourt.analysis.flow.objects import Func, Klass, Lib
 from codecourt.analysis.flow.taint import Site
 

@@ -9,8 +9,8 @@ from codecourt.analysis.flow.declarations import typed
 from codecourt.analysis.flow.engine import Engine
 from codecourt.analysis.flow.frames import Frame, Hit, Run
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import caught, library_value
 from codecourt.analysis.flow.objects import Func, Instance, Lib, functions_in, is_known
+from codecourt.analysis.flow.origins import caught, library_value
 from codecourt.analysis.flow.taint import Mark, Site, Step, Taint
 from codecourt.analysis.flow.values import UNKNOWN, Value, marked, of, read
 from codecourt.analysis.libraries.rows import EVERY_HAZARD
@@ -41,6 +41,9 @@ def _send_result(func: Func, endpoint: Endpoint, frame: Frame) -> None:
         inner.record(Hit("responds", site, inner.run, body.flat, "return"))
         if endpoint.style.returns_html and body.fields is None and not is_known(body):
             inner.record(Hit("xss", site, inner.run, body, "return"))
+        elif endpoint.style.signature:  # its type is in a header, but markup speaks for itself
+            in_markup = tuple(taint for taint in value.flat.taints if "<" in taint.before)
+            inner.record(Hit("xss", site, inner.run, Value(0, in_markup), "return"))
 
 
 def _run_afterwards(func: Func, endpoint: Endpoint, engine: Engine) -> None:

@@ -9,7 +9,6 @@ from codecourt.analysis.program import Program
 from codecourt.analysis.web.data import DataAccess
 from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
-from codecourt.witnesses.code import generic_views
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling
 from codecourt.witnesses.code.names import PRIVATE_MODEL, USER_MODEL, key_of, source_of
@@ -44,7 +43,6 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
             yield from _missing_login(handling, siblings, charging)
         elif not handling.access.role:
             yield from _missing_role(handling, charging)
-    yield from generic_views.check(program, charging)
 
 
 def _missing_login(handling: Handling, guarded: list[Handling], charging: Charging) -> Iterator[Charge]:

@@ -26,6 +26,8 @@ _ONE_FIX_A_FILE = {
     "log-injection",
     "error-exposure",
     "jwt-unverified",
+    "no-rate-limit",
+    "csrf",
     "user-enumeration",
 }
 _MOST_CALLERS_SHOWN = 5

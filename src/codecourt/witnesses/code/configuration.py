@@ -19,6 +19,7 @@ _AS_WRITTEN = {
     "weak-password-hash": ("weak-password-hash", "has passwords stored under a fast hash"),
     "jwt-unverified": ("jwt-unverified", "accepts a token without checking its signature"),
     "debug-mode": ("debug-mode", "turns on debug mode, which shows internals to anyone who causes an error"),
+    "any-host": ("any-host", "accepts requests for any host name"),
     "open-cors": ("open-cors", "lets any site read the responses"),
     "autoescape-off": ("autoescape-off", "switches off HTML escaping for every template"),
     "insecure-cookie": ("insecure-cookie", "lets the cookie travel over plain HTTP"),
@@ -42,24 +43,8 @@ _SETTINGS = {
 
 def check(program: Program, charging: Charging) -> Iterator[Charge]:
     for hit in first_at_each_place(program.hits(*_AS_WRITTEN)):
-        rule, deed = _AS_WRITTEN[hit.tag]
-        if hit.label == "DEBUG" and _SETTINGS.isdisjoint(program.sources.words(hit.site.path)):
-            continue  # a flag of the module's own
-        if (
-            program.sources.snapshot.files[hit.site.path].role is Role.TEST
-            and not program.sources.units[hit.site.path].shipped
-        ):
-            continue  # a test's own settings end with the test
-        if hit.tag == "autoescape-off" and not program.sources.words(hit.site.path) & _PAGES:
-            continue  # templates for something other than pages
-        facts = []
-        if _DEVELOPMENT.search(words(f"{hit.site.path} {_scope_of(hit, program)}")):
-            facts.append(
-                charging.fact(
-                    FactKind.DEVELOPMENT_ONLY, "By its name, this is for development only.", hit.site
-                )
-            )
-        yield charging.as_written(rule, hit, f"{charging.quote(hit.site)} {deed}.", *facts)
+        if _takes_effect(hit, program):
+            yield _setting(hit, program, charging)
 
     for hit in first_at_each_place(program.hits("sets-cookie", "session-options")):
         if program.sources.units[hit.site.path].shipped:
@@ -73,6 +58,31 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
                 "The request's own origin is allowed, with credentials, so any site can read the responses."
             )
             yield charging.as_written("open-cors", hit, message)
+
+
+def _takes_effect(hit: Hit, program: Program) -> bool:
+    sources, path = program.sources, hit.site.path
+    if sources.snapshot.files[path].role is Role.TEST and not sources.units[path].shipped:
+        return False  # a test's own settings end with the test
+    if hit.label == "DEBUG":  # else it is a flag of the module's own
+        return not _SETTINGS.isdisjoint(sources.words(path))
+    return hit.tag != "autoescape-off" or not _PAGES.isdisjoint(sources.words(path))  # templates for pages
+
+
+def _setting(hit: Hit, program: Program, charging: Charging) -> Charge:
+    rule, deed = _AS_WRITTEN[hit.tag]
+    code = charging.quote(hit.site)
+    if rule == "tls-unverified" and hit.conditional:  # usually an option that the operator must choose
+        message = f"Under a condition, {code} {deed}."
+        facts = [charging.fact(FactKind.UNTRACED, message, hit.site)]
+    else:
+        message = f"{code} {deed}."
+        facts = [charging.fact(FactKind.UNSAFE_AS_WRITTEN, message, hit.site)]
+    if _DEVELOPMENT.search(words(f"{hit.site.path} {_scope_of(hit, program)}")):
+        facts.append(
+            charging.fact(FactKind.DEVELOPMENT_ONLY, "By its name, this is for development only.", hit.site)
+        )
+    return charging.charge(rule, hit.site, hit.run, message, facts)
 
 
 def _reflects_origin(hit: Hit, program: Program) -> bool:

@@ -102,7 +102,7 @@ def _judge(
 
     if hit.tag == "weak-random":
         if secret:
-            yield proven("weak-random", f"{code} is predictable, and goes into a `{secret.name}`.", secret)
+            yield proven("weak-random", f"{code} is predictable, and goes into the `{secret.name}`.", secret)
     elif not harmless and (password := _first(_PASSWORD_ITSELF, inputs)):
         yield proven("weak-password-hash", f"{code} is too fast a hash for a password.", password)
     elif hit.tag == "fast-hash":
@@ -112,11 +112,11 @@ def _judge(
             "weak-random", f"{code} makes a `token` from what an attacker knows or can guess.", secret
         )
     elif secret := secret or (None if harmless else _first(PASSWORD, _literals_around(hit, program))):
-        yield proven("weak-hash", f"{code} is too weak a hash for a `{secret.name}`.", secret)
+        yield proven("weak-hash", f"{code} is too weak a hash for the `{secret.name}`.", secret)
     else:
         message = f"{code} is a broken hash"
         if harmless:
-            statement = f"It serves for a `{harmless.name}`, which protects nothing."
+            statement = f"It serves for the `{harmless.name}`, which protects nothing."
             message, fact = f"{message}.", charging.fact(FactKind.NOT_SECURITY_USE, statement, harmless.site)
         elif sent and is_intact(sent) and alone:
             message += ", and is given request input, for which an attacker can craft collisions."

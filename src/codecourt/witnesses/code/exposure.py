@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from codecourt.analysis.cues import words_in
+from codecourt.analysis.flow.classes import lineage_of
 from codecourt.analysis.flow.frames import Hit
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import lineage_of
 from codecourt.analysis.flow.objects import Klass, Lib, Subject
 from codecourt.analysis.flow.taint import Site, Taint
 from codecourt.analysis.flow.traces import Trace
@@ -16,7 +16,7 @@ from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
 from codecourt.witnesses.code import responses
 from codecourt.witnesses.code.charging import Charging
-from codecourt.witnesses.code.names import NEVER_SENT, is_intact, is_password, key_of, source_of
+from codecourt.witnesses.code.names import NEVER_SENT, USER_MODEL, is_intact, is_password, key_of, source_of
 
 _NEVER_LOGGED = re.compile(
     rf"{NEVER_SENT.pattern}|pass|(access|refresh|auth|api|session) (token|key)|(client )?secret( key)?"
@@ -85,6 +85,19 @@ def _plain_passwords(program: Program, charging: Charging) -> Found:
                 hit,
                 trace,
                 "A password from the request goes to the database without being hashed.",
+            )
+    for hit in program.hits("computed-store"):  # a table of users that is kept in memory
+        record = hit.call.args[0] if hit.call else hit.value
+        if (
+            record.fields
+            and (trace := sent(hit, record))
+            and USER_MODEL.match(words(program.sources.text(hit.site)))
+        ):
+            yield (
+                "plaintext-password",
+                hit,
+                trace,
+                "A password from the request is kept without being hashed.",
             )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from codecourt.analysis.flow.members import class_member, lineage_of
+from codecourt.analysis.flow.classes import class_member, lineage_of
 from codecourt.analysis.flow.objects import Klass
 from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.program import Program

@@ -249,6 +249,8 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
     if strength >= Strength.DOUBTED:
         facts += charging.exposure(path.trace.top)
     charge = charging.charge(hit.tag, place, hit.run if place == hit.site else path.trace.top, message, facts)
+    if strength is Strength.BY_CONSTRUCTION:  # a file that builds its queries or commands this way
+        return charge.model_copy(update={"group": place.path})
     if hit.tag == "path-traversal" or (hit.tag == "xss" and (target or taint.origin == "stored")):
         # One record printed in several places, or one path that is checked and then opened.
         origin = "" if "fetch" in source_of(taint) else charging.quote(taint.trail[0].site).partition("(")[0]

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from codecourt.analysis.flow.classes import lineage_of, members_of
 from codecourt.analysis.flow.frames import Hit
-from codecourt.analysis.flow.members import lineage_of, members_of
 from codecourt.analysis.flow.objects import Klass
 from codecourt.analysis.flow.taint import Taint
 from codecourt.analysis.libraries.rows import EVERY_HAZARD

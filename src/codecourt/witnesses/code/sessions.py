@@ -8,7 +8,6 @@ from codecourt.analysis.flow.taint import Site
 from codecourt.analysis.program import Program
 from codecourt.analysis.words import words
 from codecourt.record import Charge, FactKind
-from codecourt.witnesses.code import forgery
 from codecourt.witnesses.code.charging import Charging
 from codecourt.witnesses.code.handling import Handling, code_of
 from codecourt.witnesses.code.names import RESET, key_of
@@ -41,7 +40,6 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
         yield from _enumeration(handling, program, charging)
         yield from _fixation(handling, program, charging)
     yield from _unverified_tokens(program, charging)
-    yield from forgery.check(program, charging)
 
 
 def _guessing(program: Program, charging: Charging) -> Iterator[Charge]:

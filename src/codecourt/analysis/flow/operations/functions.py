@@ -5,9 +5,9 @@ from __future__ import annotations
 from codecourt.analysis.flow import conditions, operators
 from codecourt.analysis.flow.guards import NO_GUARDS, Proof, both, for_every_item, guarded, shown_by
 from codecourt.analysis.flow.invocation import Invocation
-from codecourt.analysis.flow.members import caught
 from codecourt.analysis.flow.objects import Hook, functions_in
 from codecourt.analysis.flow.operations.registry import operation, the
+from codecourt.analysis.flow.origins import caught
 from codecourt.analysis.flow.values import (
     HARMLESS,
     NONE,
