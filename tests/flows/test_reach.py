@@ -2,6 +2,7 @@
 
 import pytest
 
+import codecourt
 from tests.marked import check_marks
 
 
@@ -128,3 +129,47 @@ def test_a_php_reference_parameter_changes_the_callers_variable(write_tree):
         system("ls " . $folder); // !command-injection
     """
     check_marks(write_tree({"list.php": code}))
+
+
+def test_a_wsgi_application_is_known_by_its_parameters(write_tree):
+    code = """
+        def application(environ, start_response):
+            start_response("200 OK", [("Content-Type", "text/html")])
+            if environ["PATH_INFO"] == "/agent":
+                return [environ["HTTP_X_CLIENT"].encode()]
+            return [("<p>Hello, %s</p>" % environ["HTTP_X_NAME"]).encode()]  # !xss
+    """
+    check_marks(write_tree({"app.py": code}))
+
+
+def test_whoever_chooses_an_address_chooses_the_response(write_tree):
+    code = """
+        import pickle, requests
+        from flask import request
+
+        def load():
+            n = request.args["name"]
+            pickle.loads(requests.get(request.args["url"]).content)  # !unsafe-deserialisation
+            pickle.loads(requests.get("https://a.example/" + n).content)  # ?unsafe-deserialisation
+    """
+    check_marks(write_tree({"app.py": code}))
+
+
+def test_a_tls_check_that_the_operator_may_switch_off_is_only_doubted(write_tree):
+    code = """
+        import requests
+
+        def fetch(url, settings):
+            if settings.insecure:
+                return requests.get(url, verify=False)  # ?tls-unverified
+            return requests.get(url)
+
+        def push(url):
+            requests.post(url, verify=False)  # !tls-unverified
+    """
+    check_marks(write_tree({"client.py": code}))
+
+
+def test_a_framework_that_we_do_not_model_leaves_the_case_incomplete(write_tree):
+    code = "<?php\nuse Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController;\nclass A {}\n"
+    assert codecourt.audit(write_tree({"src/A.php": code})).exit_code == 3

@@ -44,6 +44,9 @@ class Cues:
                 if symbol.base is not None and not (_root(symbol) == "?" and symbol.rows):
                     self._leads[_root(symbol.base)] |= self._anchors_of(symbol) or {_last(symbol)}
         self._cues: defaultdict[bytes, list[Cue]] = defaultdict(list)
+        for style in catalogue.styles.values():
+            for word in style.signature[-1:]:
+                self._cues[word.encode()].append(Cue(set(), near=False, sink=False, alone=False))
         for symbol in catalogue.symbols:
             reasons = [
                 *filter(_opens_or_harms, symbol.rows),

@@ -30,7 +30,7 @@ def conventional_endpoints(sources: Sources, engine: Engine) -> Iterator[Endpoin
 def unregistered_handlers(engine: Engine, known: Iterable[Endpoint]) -> Iterator[Endpoint]:
     """Handlers whose registration we did not see. Their URLs, and what guards those, are unknown."""
     served = {each for endpoint in known if endpoint.klass for each in lineage_of(endpoint.klass)}
-    for func in dict.fromkeys(run.func for run in engine.runs if run.func and not run.entrances):
+    for func in dict.fromkeys(run.func for run in engine.runs if run.func):
         unit = func.scope.unit
         for style in unit.catalogue.styles.values() if unit.shipped and len(func.node.params) == 2 else ():
             if style.signature == [param.name for param in func.node.params]:

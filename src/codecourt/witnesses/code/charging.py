@@ -73,7 +73,7 @@ class Charging:
             witness="code",
             cwe=self._rules[rule].cwe,
             place=place,
-            scope=self._scope(site),
+            scope=self.scope(site),
             message=message,
             score=score,
             label=Severity.of(score),
@@ -131,7 +131,7 @@ class Charging:
         name = "the response" if hit.label == "return" else hit.label.removeprefix("%jsx-").partition("%")[0]
         return name if hit.label == "return" else f"`{name}`" if name else "this call"
 
-    def _scope(self, site: Site) -> str:
+    def scope(self, site: Site) -> str:
         """The innermost function around the place."""
         funcs = self._functions.get(site.path, [])
         before = funcs[: bisect_right(funcs, site.start, key=lambda func: func.node.start)]

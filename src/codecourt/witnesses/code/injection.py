@@ -253,7 +253,8 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
         return charge.model_copy(update={"group": place.path})
     if hit.tag == "path-traversal" or (hit.tag == "xss" and (target or taint.origin == "stored")):
         # One record printed in several places, or one path that is checked and then opened.
-        origin = "" if "fetch" in source_of(taint) else charging.quote(taint.trail[0].site).partition("(")[0]
+        first = taint.trail[0].site
+        origin = "" if "fetch" in source_of(taint) else f"{first.path} {charging.scope(first)}"
         scope = charge.scope if hit.tag == "path-traversal" else ""
         return charge.model_copy(update={"group": f"{place.path} {scope} {origin}"})
     return charge

@@ -40,6 +40,9 @@ def _reset_proofs(handling: Handling) -> Found:
     for site, name, value in _sent_fields(handling):
         if _RESET_PROOF.fullmatch(words(name)) and value.const is VARIES and "request" not in value.origins():
             yield site, f"the `{name}` that resets the password, for anyone who asks"
+    for hit in handling.hits("responds"):
+        if hit.value.text is not None and not hit.value.origins().isdisjoint(("random", "digest")):
+            yield hit.site, "the token that resets the password, for anyone who asks"
 
 
 def _relabelled(handling: Handling) -> Found:

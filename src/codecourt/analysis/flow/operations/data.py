@@ -24,6 +24,15 @@ from codecourt.analysis.libraries.rows import Behaviour
 
 
 @operation
+def _fetch(call: Invocation, row: Behaviour) -> Value:
+    """Whoever chooses the whole address in `arg` chooses the response."""
+    sent = (taint for taint in the(call, row.arg).taints if taint.origin == "request")
+    return UNKNOWN.but(
+        taints=tuple(taint.descend("fetch()") for taint in sent if not taint.before and not taint.marks)
+    )
+
+
+@operation
 def _open(call: Invocation, row: Behaviour) -> Value:
     """A file, which is known by its path. What is read from it is not."""
     return UNKNOWN.but(fields={"%path": Value(0, text=the(call, row.arg).text)})
