@@ -173,3 +173,21 @@ def test_a_tls_check_that_the_operator_may_switch_off_is_only_doubted(write_tree
 def test_a_framework_that_we_do_not_model_leaves_the_case_incomplete(write_tree):
     code = "<?php\nuse Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController;\nclass A {}\n"
     assert codecourt.audit(write_tree({"src/A.php": code})).exit_code == 3
+
+
+def test_what_another_instance_holds_is_only_doubted(write_tree):
+    code = """
+        import os
+        from flask import request
+
+        class Job:
+            def describe(self, text):
+                self.text = text
+
+            def announce(self):
+                os.system("say " + self.text)  # ?command-injection
+
+        def note():
+            Job().describe(request.args["text"])
+    """
+    check_marks(write_tree({"app.py": code}))

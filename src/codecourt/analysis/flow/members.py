@@ -139,6 +139,9 @@ def _instance_member(klass: Klass, value: Value, name: str, node: ir.Spanned, fr
                 frame.engine.explore(ref)
     kept = [each.heap[name] for each in lineage if name in each.heap]
     known = join_all([*kept, found] if found else kept)
+    if not klass.foreign and not known.origins().isdisjoint(("request", "browser")):
+        # A framework's handler is one object through a request. Of other classes, it may be another instance.
+        known = marked(known, Mark("elsewhere", frame.site(node)))
     return known if known.refs or known.flat.taints else join(known, UNKNOWN)
 
 

@@ -41,6 +41,7 @@ class Mark(NamedTuple):
         "check",
         "prefix",  # checked to start with `detail`
         "segment",  # one segment of a URL's path, so it holds no `/`
+        "elsewhere",  # was stored on some instance of the class, not necessarily this one
         "text",  # converted to a string
         "normalised",  # a path with `..` resolved
         "decoded",  # undoes earlier escaping and character checks

@@ -42,8 +42,9 @@ def _send_result(func: Func, endpoint: Endpoint, frame: Frame) -> None:
         if endpoint.style.returns_html and body.fields is None and not is_known(body):
             inner.record(Hit("xss", site, inner.run, body, "return"))
         elif endpoint.style.signature:  # its type is in a header, but markup speaks for itself
-            in_markup = tuple(taint for taint in value.flat.taints if "<" in taint.before)
-            inner.record(Hit("xss", site, inner.run, Value(0, in_markup), "return"))
+            for taint in (taint for taint in value.flat.taints if "<" in taint.before):
+                built = next((step.site for step in taint.trail if step.action == "built"), site)
+                inner.record(Hit("xss", built, inner.run, Value(0, (taint,)), "return"))
 
 
 def _run_afterwards(func: Func, endpoint: Endpoint, engine: Engine) -> None:

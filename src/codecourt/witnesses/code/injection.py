@@ -186,7 +186,7 @@ def _of_parameter(taint: Taint, assembled: bool, danger: Danger, program: Progra
 
 def _is_guess(taint: Taint, hit: Hit, assembled: bool) -> bool:
     """Data that went through calls of which we know nothing may not have come out of them."""
-    if taint.has("unfilled") or _is_stray(taint):
+    if taint.has("unfilled") or taint.has("elsewhere") or _is_stray(taint):
         return True
     if taint.origin == "stored" and "global fetch" in source_of(taint) and key_of(taint) in _SERVERS_OWN:
         return True
@@ -254,7 +254,7 @@ def _charge(path: Path, place: Site, danger: Danger, charging: Charging) -> Char
     if hit.tag == "path-traversal" or (hit.tag == "xss" and (target or taint.origin == "stored")):
         # One record printed in several places, or one path that is checked and then opened.
         first = taint.trail[0].site
-        origin = "" if "fetch" in source_of(taint) else f"{first.path} {charging.scope(first)}"
+        origin = "" if "global fetch" in source_of(taint) else f"{first.path} {charging.scope(first)}"
         scope = charge.scope if hit.tag == "path-traversal" else ""
         return charge.model_copy(update={"group": f"{place.path} {scope} {origin}"})
     return charge

@@ -117,7 +117,9 @@ def _writes_nested(store: Hit, func: Func, program: Program) -> bool:
     makes_a_copy = re.search(rf"const {holder}\b[^=\n]*= {{", body)
     if "__proto__" in body or makes_a_copy:
         return False
-    calls_itself = re.search(rf"\b{re.escape(func.node.name or '%')}\(", body)
+    calls_itself = re.search(
+        rf"\b{re.escape(func.node.name or '%')}\([^()]*,", body
+    )  # with a target and a source
     merges = calls_itself and re.search(rf"(?<![\w.]){holder}\[[^\]]*\](?!\s*=[^=])", body)
     walks = re.search(rf"\b{holder}\s*=\s*\(?{holder}\[", body)
     return bool(merges or walks or _NESTED_KEYS.search(target))
