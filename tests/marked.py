@@ -36,7 +36,5 @@ def check_marks(root, rules=None):
         for place in (finding, *finding.others)
     }
     judged = {each for each in found if each[3] == "convicted" or each in expected}
-    assert judged == expected, (
-        f"extra: {sorted(judged - expected)}; missing: {sorted(expected - judged)}"
-    )
+    assert judged == expected, f"extra: {sorted(judged - expected)}; missing: {sorted(expected - judged)}"
     return case

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.access.apps import check_app, guards
 
 SQL_HELPER = """
@@ -181,6 +183,28 @@ def test_sql_through_a_helper(write_tree):
     routes = check_app(write_tree({"app.py": SQL_HELPER}))
     assert routes["PUT /loans/<int:loan_id>"].writes == ("loans",)
     assert routes["GET /rates"].reads == ("rates",)
+
+
+@pytest.mark.parametrize(
+    ("setup", "guard"),
+    [
+        ("from flask_allows import Allows; allows = Allows()", "allows.requires(is_staff)"),
+        ("from flask_principal import Permission; staff = Permission()", "staff.require(403)"),
+        ("from acme import rbac", "rbac.allow(['clerk'])"),
+    ],
+)
+def test_an_extension_guards_a_view_class(write_tree, setup, guard):
+    app = f"""
+        {setup}
+        from flask import Flask
+        from flask.views import MethodView
+        class Purge(MethodView):
+            decorators = [{guard}]
+            def post(self):
+                return "done"
+        Flask(__name__).add_url_rule("/purge", view_func=Purge.as_view("purge"))
+    """
+    assert "role" in guards(check_app(write_tree({"app.py": app}))["POST /purge"])
 
 
 def test_flask_sqlalchemy(write_tree):

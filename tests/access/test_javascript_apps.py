@@ -251,3 +251,16 @@ def test_edge_functions(write_tree):
 def test_koa_and_fastify(write_tree):
     routes = check_app(write_tree(KOA_AND_FASTIFY))
     assert guards(routes["PUT /cards/:id"]) == guards(routes["GET /card/:id"]) == "login"
+
+
+def test_an_error_of_the_projects_own_class_is_meant_for_the_caller(write_tree):
+    app = """
+        const app = require("express")();
+        class Refusal extends Error {}
+        app.get("/", (req, res) => res.json({}));
+        app.use((error, req, res, next) => {
+          res.json({ reason: error instanceof Refusal ? error.message : "Try again." });
+          res.json({ reason: error instanceof Error ? error.message : "Try again." }); // !error-exposure
+        });
+    """
+    check_app(write_tree({"app.js": app}))

@@ -13,20 +13,32 @@ from codecourt.intake.snapshot import Role
 from codecourt.record import Skip
 
 _OTHER_LANGUAGES = {
-    ".rb": "Ruby", ".cs": "C#", ".rs": "Rust", ".kt": "Kotlin", ".scala": "Scala",
-    ".swift": "Swift", ".dart": "Dart", ".ex": "Elixir", ".erl": "Erlang", ".c": "C", ".cc": "C++", ".cpp": "C++", ".pl": "Perl",
-    ".lua": "Lua", ".clj": "Clojure", ".groovy": "Groovy", ".hs": "Haskell", ".sol": "Solidity", ".vb": "Visual Basic",
-    ".astro": "Astro", ".sh": "shell", ".ps1": "PowerShell",
+    ".rb": "Ruby", ".cs": "C#", ".rs": "Rust", ".kt": "Kotlin", ".scala": "Scala", ".swift": "Swift",
+    ".dart": "Dart", ".ex": "Elixir", ".erl": "Erlang", ".c": "C", ".cc": "C++", ".cpp": "C++",
+    ".pl": "Perl", ".lua": "Lua", ".clj": "Clojure", ".groovy": "Groovy", ".hs": "Haskell",
+    ".sol": "Solidity", ".vb": "Visual Basic", ".astro": "Astro", ".sh": "shell", ".ps1": "PowerShell",
 }  # fmt: skip
 _SCRIPTING = {"shell", "PowerShell"}  # a component only if there is nothing else
 
 # Web frameworks whose routes we cannot find, by the name that imports them.
 _OTHER_FRAMEWORKS = {
-    "python": {"sanic", "falcon", "pyramid", "cherrypy", "litestar", "blacksheep", "robyn", "web2py", "gluon", "twisted.web", "streamlit", "gradio", "hug", "ninja", "chalice"},
-    "javascript": {"@nestjs/common", "@hapi/hapi", "hapi", "restify", "hono", "elysia", "sails", "@adonisjs/core", "@sveltejs/kit", "@remix-run/node", "h3", "@trpc/server", "meteor/meteor", "polka"},
-    "java": {"io.javalin", "spark", "io.vertx", "io.micronaut", "play.mvc", "org.apache.struts", "org.apache.struts2"},
+    "python": {
+        "sanic", "falcon", "pyramid", "cherrypy", "litestar", "blacksheep", "robyn", "web2py", "gluon",
+        "twisted.web", "streamlit", "gradio", "hug", "ninja", "chalice",
+    },
+    "javascript": {
+        "@nestjs/common", "@hapi/hapi", "hapi", "restify", "hono", "elysia", "sails", "@adonisjs/core",
+        "@sveltejs/kit", "@remix-run/node", "h3", "@trpc/server", "meteor/meteor", "polka",
+    },
+    "java": {
+        "io.javalin", "spark", "io.vertx", "io.micronaut", "play.mvc", "org.apache.struts",
+        "org.apache.struts2",
+    },
     "php": {"Symfony\\Bundle", "Slim", "yii", "Cake", "CodeIgniter", "Laminas\\Mvc"},
-    "go": {"github.com/gofiber/fiber", "github.com/kataras/iris", "github.com/valyala/fasthttp", "github.com/revel/revel"},
+    "go": {
+        "github.com/gofiber/fiber", "github.com/kataras/iris", "github.com/valyala/fasthttp",
+        "github.com/revel/revel",
+    },
 }  # fmt: skip
 _PHP_USE = re.compile(r"^use ([\w\\]+)", re.MULTILINE)
 _COMPONENT_LINES = 200

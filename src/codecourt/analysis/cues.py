@@ -19,11 +19,14 @@ _SEPARATORS = bytes(byte if chr(byte).isalnum() or byte == ord("_") else ord(" "
 INPUT = {"request", "browser", "model", "archive"}
 # Other sinks matter only on a path from some input, and that input's own cue leads to them.
 CHARGED_UNTRACED = {
-    "sql-injection", "command-injection", "code-injection", "template-injection", "ldap-injection", "xpath-injection",
-    "unsafe-deserialisation",
+    "sql-injection", "command-injection", "code-injection", "template-injection", "ldap-injection",
+    "xpath-injection", "unsafe-deserialisation",
 }  # fmt: skip
 # Effects that matter only inside an endpoint.
-_CONTEXT = {"db-read", "db-write", "db-new", "sql", "log", "responds", "refuses", "next", "hashes", "writes-file", "deletes-files", "sets-header", "session-write", "password-hash", "password-check"}  # fmt: skip
+_CONTEXT = {
+    "db-read", "db-write", "db-new", "sql", "log", "responds", "refuses", "next", "hashes", "writes-file",
+    "deletes-files", "sets-header", "session-write", "password-hash", "password-check",
+}  # fmt: skip
 
 
 class Cue(NamedTuple):

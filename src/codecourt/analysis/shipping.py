@@ -19,7 +19,9 @@ _LAUNCHERS = {
     r"Procfile": rb"^\w+:.*",
     r"package\.json": rb'"(main|bin|start|serve)"\s*:\s*("[^"]*"|\{[^}]*\})',
     r"pyproject\.toml": rb"^\[(project|tool\.poetry)\.scripts\][^\[]*",
-    r"(docker-)?compose(\.prod\w*)?\.ya?ml": rb"^\s*(command|entrypoint):(?!.*\b(pytest|jest|mocha|vitest)\b).*",
+    r"(docker-)?compose(\.prod\w*)?\.ya?ml": (
+        rb"^\s*(command|entrypoint):(?!.*\b(pytest|jest|mocha|vitest)\b).*"
+    ),
     r".*\.service": rb"^ExecStart=.*",
 }
 _LAUNCHER = re.compile("|".join(_LAUNCHERS))

@@ -96,6 +96,8 @@ def _calls(file: File, hits: Iterator[Span]) -> Iterator[Sighting]:
     text = file.text
     variables: dict[str, tuple[Kind, Span]] = {}
     for start, end in hits:
+        if text.endswith(("def ", "function ", "func "), 0, start):
+            continue  # the project's own function of that name, whose parameters may stand in any order
         callee = text[start : end - 1]
         place, kind = _credential_of(callee)
         starts, _ = _arguments(text, end - 1, place + 1)

@@ -40,7 +40,7 @@ class Invocation:
         return self.arguments() if self.receiver is None else [self.receiver, *self.arguments()]
 
     def back(self, callback: Value, args: list[Value], receiver: Value | None = None) -> Value:
-        """Calls a function that this call was given. It may never run, so its checks count for nothing after."""
+        """Calls a function that this call was given. It may never run, so its checks do not last."""
         frame = self.frame
         held = frame.guards, frame.live
         result = frame.engine.call(callback, Invocation(frame, self.site, "", receiver, args, {}))

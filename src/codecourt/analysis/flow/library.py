@@ -174,7 +174,7 @@ def _with_callbacks(result: Value, lib: Lib | None, call: Invocation) -> Value:
 
 
 def _can_wait(call: Invocation) -> bool:
-    """A top level holds no input to close over, so its callbacks run only if they have a cue, or a router in reach."""
+    """A top level holds no input, so its callbacks run only if they have a cue, or a router in reach."""
     frame = call.frame
     if frame.parent is not None or frame.engine.whole:
         return False

@@ -147,9 +147,7 @@ class Style(Struct, kw_only=True, forbid_unknown_fields=True):
     supplied: list[str] = []  # the names of other parameters that the framework fills, and not the client
     wrapping: bool = False  # middleware is given the handler, and returns what is called
     returns_html: bool = False
-    signature: list[
-        str
-    ] = []  # a function with just these parameters is a handler, and returns chunks of a page
+    signature: list[str] = []  # a function with just these parameters is a handler, and yields a page
     forgeable: bool = True  # another site can make a browser call the handler
     bases: list[str] = []  # a class that extends one of these is a handler, registered or not
     ordered: bool = False  # middleware applies only to the routes registered after it

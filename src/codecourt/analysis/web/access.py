@@ -38,7 +38,7 @@ _NAMES = {
         r"|token|api ?key"
         r"|current (\w+ )?user|require (user|session))\b"
     ),
-    "role": re.compile(r"\b(admin|role|staff|superuser|permission)s?\b"),
+    "role": re.compile(r"\b(admin|role|staff|superuser|permission|rbac|acl|casbin)s?\b"),
     "csrf": re.compile(r"[cx]srf(?!.?exempt)"),
     "rate-limit": re.compile(r"limit|throttl|brute|slow ?down|captcha"),
 }

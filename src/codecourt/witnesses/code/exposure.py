@@ -175,6 +175,8 @@ def _is_internal(taint: Taint, program: Program) -> bool:
     first = taint.trail[0]
     if "traceback" in first.name or key_of(taint) in ("stack", "traceback"):
         return True
+    if taint.has("check"):  # known to be of the project's own class, so worded for the caller
+        return False
     file = program.sources.snapshot.files[first.site.path]
     line = program.sources.line(first.site)
     if _HANDLES_ALL.search(file.lines(max(line - 1, 1), line)):

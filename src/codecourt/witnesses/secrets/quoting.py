@@ -17,6 +17,7 @@ _LIVE_MARKUP = re.compile(
 _ENTRY = re.compile(r"""[\w .-]{1,80}[:=][ \t]*["']?""")
 _BEFORE_DOCSTRING = re.compile(r":(?: +#.*)?\n *r?$")
 _COMMENT = re.compile(r"\s*(?:#|//(?!\S+:)|/?\*|--\s|;|<!--|>>>)")
+_COMMENT_AFTER_CODE = re.compile(r"""(?:[^"'`]|"[^"]*+"|'[^']*+'|`[^`]*+`)*?\s(?:#|//)\s""")
 
 
 def is_displayed(file: File, found: Sighting) -> bool:
@@ -40,7 +41,8 @@ def _edges_of_markup(text: str) -> list[int]:
 
 
 def is_commented(file: File, found: Sighting) -> bool:
-    if _COMMENT.match(line_before(file.text, found.start)):
+    line = line_before(file.text, found.start)
+    if _COMMENT.match(line) or _COMMENT_AFTER_CODE.match(line):
         return True
     before = file.text[max(0, found.start - 3000) : found.start]
     preceding, quotes, _ = before.rpartition('"""')
