@@ -1,6 +1,7 @@
 import pytest
 
 from tests.access.apps import check_app, guards
+from tests.marked import check_marks
 
 SQL_HELPER = """
     import os, sqlite3, jwt
@@ -218,3 +219,19 @@ def test_records_that_fastapi_serialises(write_tree):
 def test_sequelize(write_tree):
     routes = check_app(write_tree(SEQUELIZE))
     assert (guards(routes["DELETE /early/:id"]), guards(routes["DELETE /orders/:id"])) == ("", "login")
+
+
+def test_a_log_kept_by_hand(write_tree):
+    app = """
+        from flask import Flask, request
+        app = Flask(__name__)
+        def record(entry):
+            open("logs/audit.log", "a").write(entry)
+        @app.post("/login")
+        def login():
+            record(f"tried {request.form['password']}")  # !secret-in-log
+            with open("logs/audit.log", "a") as audit, open("names.txt", "a") as names:
+                audit.write(request.form["username"])  # !log-injection
+                names.write(request.form["username"])
+    """
+    check_marks(write_tree({"app.py": app}), ["secret-in-log", "log-injection"])

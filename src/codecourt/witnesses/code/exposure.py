@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from codecourt.analysis.cues import words_in
 from codecourt.analysis.flow.classes import lineage_of
@@ -34,11 +35,12 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
     charged: set[tuple[str, Site]] = set()
     for finder in (_plain_passwords, _responses, _logs):
         for rule, hit, trace, message in finder(program, charging):
-            if (rule, hit.site) not in charged and program.sources.units[hit.site.path].shipped:
-                charged.add((rule, hit.site))
+            site = _where_worded(hit, trace) if rule == "secret-in-log" else hit.site
+            if (rule, site) not in charged and program.sources.units[site.path].shipped:
+                charged.add((rule, site))
                 flow = charging.flow(FactKind.UNSAFE_AS_WRITTEN, message, trace.taint, hit.site)
                 exposure = charging.exposure(trace.top) if rule == "data-exposure" else ()
-                yield charging.charge(rule, hit.site, hit.run, message, [flow, *exposure])
+                yield charging.charge(rule, site, hit.run, message, [flow, *exposure])
     for handling in charging.handlings:
         for site, what in responses.secrets_sent(handling, program):
             if ("data-exposure", site) not in charged:
@@ -52,6 +54,14 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
 
 
 Found = Iterator[tuple[str, Hit, Trace, str]]
+
+
+def _where_worded(hit: Hit, trace: Trace) -> Site:
+    """A logging helper is innocent: the fix belongs to the caller that put the secret into its message."""
+    steps = pairwise(trace.taint.trail)
+    return next(
+        (one.site for one, then in steps if (one.action, then.action) == ("built", "passed")), hit.site
+    )
 
 
 def _plain_passwords(program: Program, charging: Charging) -> Found:

@@ -14,6 +14,7 @@ from codecourt.witnesses.code.handling import Handling
 _COMMAND = re.compile(
     r"\b(delete|remove|update|transfer|approve|ban|promote|toggle|disable|enable|cancel|buy|set|change)\b"
 )
+_OTHER_THAN_GET = re.compile(r"POST|PUT|PATCH|DELETE|FILES|Post|\.(body|data)\b|[fF]orm\b")
 _BEYOND_A_FORM = {"PUT", "PATCH", "DELETE"}  # a browser asks the server before it sends these
 
 
@@ -23,14 +24,15 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
     for hit in program.hits("csrf-off"):
         message = f"{charging.quote(hit.site)} switches off protection against forged requests."
         yield charging.as_written("csrf", hit, message)
-    if not program.hits("session-write", "logs-in", "session-options", "csrf-everywhere"):
+    in_a_cookie = program.hits("sets-cookie") and program.hits("verifies-token")
+    if not (in_a_cookie or program.hits("session-write", "logs-in", "session-options", "csrf-everywhere")):
         return
     unprotected: defaultdict[object, list[Handling]] = defaultdict(list)
     for handling in filter(_is_worth_forging, charging.handlings):
         if exempt := handling.access.controls.get("csrf-exempt"):
             deed = "for a logged-in user, and is exempt from the check against forged requests"
             yield _changes_data("csrf", exempt, deed, handling, charging)
-        elif handling.endpoint.methods == ("GET",) and _COMMAND.search(handling.words):
+        elif _writes_on_get(handling) and _COMMAND.search(handling.words):
             deed = "on a GET request, which any link or image can send"
             yield _changes_data("state-changing-get", handling.place, deed, handling, charging)
         elif not handling.access.csrf and _takes_a_form(handling):
@@ -41,6 +43,15 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
 
 def _is_worth_forging(handling: Handling) -> bool:
     return bool(handling.writes) and handling.uses_session() and handling.endpoint.style.forgeable
+
+
+def _writes_on_get(handling: Handling) -> bool:
+    """A view that takes any method does too, unless it tells the others apart or reads a body."""
+    if handling.endpoint.methods != ("ANY",):
+        return handling.endpoint.methods == ("GET",)
+    if "only-post" in handling.access.controls or _OTHER_THAN_GET.search(handling.code):
+        return False
+    return any(each.hit.run.func is handling.run.func for each in handling.writes)  # a helper may test it
 
 
 def _takes_a_form(handling: Handling) -> bool:

@@ -13,7 +13,7 @@ from codecourt.analysis.program import Program
 from codecourt.analysis.web.data import DataAccess, accesses
 from codecourt.analysis.web.endpoints import Endpoint
 from codecourt.analysis.words import words
-from codecourt.witnesses.code.names import is_password, key_of
+from codecourt.witnesses.code.names import is_password, key_of, source_of
 
 _DEPTH = 5
 _READ_ONLY = {"GET", "HEAD", "OPTIONS", "WEBSOCKET"}
@@ -105,8 +105,10 @@ class Handling:
     def uses_session(self) -> bool:
         """Whether the browser proves who the caller is, by a cookie that it sends on its own."""
         runs = (self.root, *(run for _, run in self.endpoint.layer_runs))
-        if any("verifies-token" in self._program.conduct.tags(run) for run in runs):
-            return False
+        conduct = self._program.conduct
+        if any("verifies-token" in conduct.tags(run) for run in runs):
+            checks = (hit for run in runs for hit in conduct.hits(run, "verifies-token", depth=_DEPTH + 1))
+            return any("cookie" in source_of(taint) for hit in checks for taint in self.inputs(hit))
         return bool(self.access.login) and not self.access.by_token
 
     def site_in_handler(self, taint: Taint, sink: Site) -> Site:
