@@ -143,3 +143,16 @@ def test_any_cut_of_a_file_is_lowered():
         for gap in (3, 999)
     ]
     assert {module.namespace for module in lowered} == {"%php"}
+
+
+def test_every_page_is_followed_through_a_shared_layout(write_tree):
+    padding = "".join(f"$part{number} = 'text';\n" for number in range(60))
+    files = {"layout.php": f"<?php\nfunction show($page) {{\n{padding}echo '<p>' . $page['body'];\n}}"}
+    for number in range(14):
+        files[f"page{number}.php"] = f"""<?php
+            require 'layout.php';
+            $page = ['body' => '', 'from{number}' => $_GET['from']];
+            $page['body'] .= '<b>' . $_GET['name'];  // !xss
+            show($page);
+        """
+    check_marks(write_tree(files), ["xss"])

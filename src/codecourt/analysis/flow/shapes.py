@@ -22,7 +22,7 @@ class Detail(IntEnum):
 
     EXACT = 3
     COARSE = 2  # no constants; only the members that hold input or objects
-    FLAT = 1  # no members, and no classes
+    FLAT = 1  # no classes, and fields only of a record that holds a request's input
     BARE = 0  # no callbacks either
 
 
@@ -45,12 +45,14 @@ def blurred(value: Value, detail: Detail) -> Value:
     return Value(EVERY_HAZARD if flat.doubt or len(taints) < len(flat.taints) else 0, taints, refs)
 
 
-def input_only(receiver: Value, otherwise: Value) -> Value:
+def input_only(record: Value, otherwise: Value) -> Value:
     """Keeps apart the fields that hold input, or a query builder's arguments would become its SQL."""
+    if record.length is not None or record.taints or record.other or "request" not in record.origins():
+        return otherwise
     kept = {
         key: item.collapsed().but(refs=())
-        for key, item in (receiver.fields or {}).items()
-        if "request" in item.origins()
+        for key, item in (record.fields or {}).items()
+        if not _MINOR_ORIGINS.issuperset(item.origins())
     }
     return UNKNOWN.but(refs=otherwise.refs, fields=kept, size=len(kept) + 1) if kept else otherwise
 

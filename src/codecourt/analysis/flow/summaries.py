@@ -77,8 +77,8 @@ def enter(func: Func, values: list[Value], call: Invocation) -> tuple[Value, dic
     detail = detail_for(engine.run_counts[node], node.stop - node.start + 1, node in engine.running)
     if detail is not Detail.EXACT:
         values = [blurred(value, detail) for value in values]
-        if detail is Detail.FLAT and func.owner and node not in engine.running:
-            values[0] = input_only(given[0], values[0])
+        if detail is Detail.FLAT and node not in engine.running:
+            values = list(map(input_only, given, values))
         if not values[0].refs and func.owner:
             values[0] = values[0].but(refs=any_receiver(func).refs)
     key = tuple([shape(value, shapes) for value in values])
