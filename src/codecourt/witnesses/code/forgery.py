@@ -32,7 +32,7 @@ def check(program: Program, charging: Charging) -> Iterator[Charge]:
         if exempt := handling.access.controls.get("csrf-exempt"):
             deed = "for a logged-in user, and is exempt from the check against forged requests"
             yield _changes_data("csrf", exempt, deed, handling, charging)
-        elif _writes_on_get(handling) and _COMMAND.search(handling.words):
+        elif _COMMAND.search(handling.words) and _writes_on_get(handling):
             deed = "on a GET request, which any link or image can send"
             yield _changes_data("state-changing-get", handling.place, deed, handling, charging)
         elif not handling.access.csrf and _takes_a_form(handling):
