@@ -152,7 +152,18 @@ class Lowering:
     def on_continue_statement(self, node: Syntax) -> ir.Node:
         return ir.Jump("continue")
 
+    def on_while_statement(self, node: Syntax) -> ir.Node:
+        return ir.Loop(self.field(node, "condition"), self.substatements(node))
+
+    def on_do_statement(self, node: Syntax) -> ir.Node:
+        body = self.substatements(node)
+        body.append(self.branch(first(node.child_by_field_name("condition")), [], [ir.Jump("break")]))
+        return ir.Loop(ir.Const(True), body)
+
     # Building the IR
+
+    def substatements(self, node: Syntax, field: str = "body") -> list[ir.Node]:
+        return effects([self.field(node, field)])
 
     def invent(self, stem: str = "") -> str:
         """A name that no source can spell."""

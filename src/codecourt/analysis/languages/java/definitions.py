@@ -158,7 +158,7 @@ class Definitions(Statements):
             with self._scope(has_receiver=True):
                 params = [self._parameter(each)[0] for each in components]
                 compact = (each for each in members if each.type == "compact_constructor_declaration")
-                checks = [step for each in compact for step in self.body(each)]
+                checks = [step for each in compact for step in self.substatements(each)]
             implied = generated.of_record(owner, params, checks)
         elif generated.LOMBOK.isdisjoint(owner.annotations):
             return []

@@ -25,9 +25,6 @@ class Statements(Expressions):
 
     on_constructor_body = on_synchronized_statement = on_static_initializer = on_finally_clause = on_block
 
-    def body(self, node: Syntax, field: str = "body") -> list[ir.Node]:
-        return effects([self.field(node, field)])
-
     def on_local_variable_declaration(self, node: Syntax) -> ir.Node:
         kind = node.child_by_field_name("type")
         steps = []
@@ -40,7 +37,10 @@ class Statements(Expressions):
 
     def on_if_statement(self, node: Syntax) -> ir.Node:
         branch = self.branch(first(node.child_by_field_name("condition")), [], [])
-        branch.then, branch.orelse = self.body(node, "consequence"), self.body(node, "alternative")
+        branch.then, branch.orelse = (
+            self.substatements(node, "consequence"),
+            self.substatements(node, "alternative"),
+        )
         return branch
 
     def on_switch_expression(self, node: Syntax) -> ir.Node:
@@ -94,20 +94,12 @@ class Statements(Expressions):
         self._continues += 1
         return super().on_continue_statement(node)
 
-    def on_while_statement(self, node: Syntax) -> ir.Node:
-        return ir.Loop(self.field(node, "condition"), self.body(node))
-
-    def on_do_statement(self, node: Syntax) -> ir.Node:
-        body = self.body(node)
-        body.append(self.branch(first(node.child_by_field_name("condition")), [], [ir.Jump("break")]))
-        return ir.Loop(ir.Const(True), body)
-
     def on_for_statement(self, node: Syntax) -> ir.Node:
         outer, continues = len(self.variables), self._continues
         start = [self.lower(each) for each in node.children_by_field_name("init")]
         test = self.optional(node.child_by_field_name("condition")) or ir.Const(True)
         step = effects(map(self.lower, node.children_by_field_name("update")))
-        body = self.body(node)
+        body = self.substatements(node)
         self.forget_variables(outer)
         # `continue` would skip a step at the end, and leave the counter looking constant.
         body = body + step if continues == self._continues else [perhaps(step, node), *body]
@@ -118,7 +110,7 @@ class Statements(Expressions):
         outer, name = len(self.variables), node.child_by_field_name("name")
         items = self.keep(self.field(node, "value"), node.child_by_field_name("value") or node, steps)
         item = self.declare(name, node.child_by_field_name("type"), ir.Element(items), name or node)
-        body = [item, *self.body(node)]
+        body = [item, *self.substatements(node)]
         self.forget_variables(outer)
         return ir.Block([*steps, ir.Loop(None, body)])
 
@@ -127,14 +119,14 @@ class Statements(Expressions):
     def on_try_statement(self, node: Syntax) -> ir.Node:
         outer = len(self.variables)
         resources = self.statements(node.child_by_field_name("resources"))
-        result = ir.Try(resources + self.body(node), [], [])
+        result = ir.Try(resources + self.substatements(node), [], [])
         self.forget_variables(outer)
         for clause in node.named_children:
             if clause.type == "catch_clause":
                 parameter = first(clause) or clause
                 name = parameter.child_by_field_name("name")
                 caught = self.declare(name, None, ir.Caught(*parameter.byte_range), parameter)
-                result.handlers.append([caught, *self.body(clause)])
+                result.handlers.append([caught, *self.substatements(clause)])
                 self.forget_variables(outer)
             elif clause.type == "finally_clause":
                 result.final = effects([self.lower(clause)])

@@ -85,14 +85,14 @@ class Statements(Jsx):
         self.leave(shadowed)
         return ir.Block(body)
 
-    def _body(self, node: Syntax, field: str = "body") -> list[ir.Node]:
-        return effects([self.field(node, field)])
-
     # Branches
 
     def on_if_statement(self, node: Syntax) -> ir.Node:
         branch = self.branch(first(node.child_by_field_name("condition")), [], [])
-        branch.then, branch.orelse = self._body(node, "consequence"), self._body(node, "alternative")
+        branch.then, branch.orelse = (
+            self.substatements(node, "consequence"),
+            self.substatements(node, "alternative"),
+        )
         return branch
 
     def on_switch_statement(self, node: Syntax) -> ir.Node:
@@ -114,7 +114,9 @@ class Statements(Jsx):
         if body is None or body.type not in ("statement_block", "if_statement", "try_statement"):
             return self.lower(body)
         # A switch with only a default gives `break label` something to leave.
-        return ir.Switch(NOTHING, [ir.Case([], self._body(node))], True, node.start_byte, body.start_byte)
+        return ir.Switch(
+            NOTHING, [ir.Case([], self.substatements(node))], True, node.start_byte, body.start_byte
+        )
 
     # Loops
 
@@ -122,20 +124,12 @@ class Statements(Jsx):
         self._continues += 1
         return super().on_continue_statement(node)
 
-    def on_while_statement(self, node: Syntax) -> ir.Node:
-        return ir.Loop(self.field(node, "condition"), self._body(node))
-
-    def on_do_statement(self, node: Syntax) -> ir.Node:
-        body = self._body(node)
-        body.append(self.branch(first(node.child_by_field_name("condition")), [], [ir.Jump("break")]))
-        return ir.Loop(ir.Const(True), body)
-
     def on_for_statement(self, node: Syntax) -> ir.Node:
         names = self.declared_names(node.children_by_field_name("initializer"), with_var=False)
         shadowed = self.enter(names, is_function=False)
         start, test = self.field(node, "initializer"), self.field(node, "condition")
         continues = self._continues
-        step, body = self._body(node, "increment"), self._body(node)
+        step, body = self.substatements(node, "increment"), self.substatements(node)
         self.leave(shadowed)
         # `continue` would skip a step at the end, and leave the counter looking constant.
         body = body + step if continues == self._continues else [perhaps(step, node), *body]
@@ -153,24 +147,26 @@ class Statements(Jsx):
         element = ir.Element(self.keep(items, right or node, steps))
         kind = self.text(node.child_by_field_name("kind"))
         shadowed = self.enter([] if kind in ("", "var") else self.bound_names(target), is_function=False)
-        body = effects([self.bind(target, element, target or node, declares=bool(kind))]) + self._body(node)
+        body = effects(
+            [self.bind(target, element, target or node, declares=bool(kind))]
+        ) + self.substatements(node)
         self.leave(shadowed)
         return ir.Block([*steps, ir.Loop(None, body)])
 
     # Exceptions
 
     def on_try_statement(self, node: Syntax) -> ir.Node:
-        result = ir.Try(self._body(node), [], [])
+        result = ir.Try(self.substatements(node), [], [])
         if handler := node.child_by_field_name("handler"):
             target = handler.child_by_field_name("parameter")
             shadowed = self.enter(self.bound_names(target), is_function=False)
             caught = (
                 [self.bind(target, ir.Caught(*target.byte_range), target, declares=True)] if target else []
             )
-            result.handlers.append(effects(caught) + self._body(handler))
+            result.handlers.append(effects(caught) + self.substatements(handler))
             self.leave(shadowed)
         if finalizer := node.child_by_field_name("finalizer"):
-            result.final = self._body(finalizer)
+            result.final = self.substatements(finalizer)
         return result
 
     def on_throw_statement(self, node: Syntax) -> ir.Node:
